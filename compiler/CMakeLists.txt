@@ -1,0 +1,3 @@
+add_library(acl_tune_compiler STATIC)
+acl_tune_add_folder(acl_tune_compiler)
+target_link_libraries(acl_tune_compiler PUBLIC acl_tune_internal ${CMAKE_DL_LIBS})

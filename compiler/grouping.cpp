@@ -1,0 +1,19 @@
+#include "compiler/grouping.hpp"
+
+namespace acl_tune {
+
+std::vector<std::vector<Variant>> group_variants(const std::vector<Variant>& variants, std::size_t most) {
+  std::vector<std::vector<Variant>> groups;
+  const auto can_join = [&](const std::vector<Variant>& group, const Family& family) {
+    const Family& first = *group.front().family;
+    return group.size() < most && family.batchable && first.batchable &&
+           family.build_options == first.build_options;
+  };
+  for (const Variant& variant : variants) {
+    if (groups.empty() || !can_join(groups.back(), *variant.family)) groups.emplace_back();
+    groups.back().push_back(variant);
+  }
+  return groups;
+}
+
+}  // namespace acl_tune

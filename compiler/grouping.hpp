@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "runtime/core/family.hpp"
+
+namespace acl_tune {
+
+/// Adreno's compiler crashes on very large programs, and a program is loaded whole.
+inline constexpr std::size_t kMaxVariantsPerProgram = 16;
+
+/// Splits variants into programs, keeping their order. A variant that is not batchable gets its own.
+std::vector<std::vector<Variant>> group_variants(const std::vector<Variant>& variants,
+                                                 std::size_t most = kMaxVariantsPerProgram);
+
+}  // namespace acl_tune

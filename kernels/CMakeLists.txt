@@ -1,0 +1,10 @@
+# Turns kernels/cl into one table of raw string literals, which runtime/core/kernel_source.cpp includes.
+file(GLOB opencl_sources CONFIGURE_DEPENDS cl/*.cl cl/*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${opencl_sources})
+set(table "")
+foreach(path IN LISTS opencl_sources)
+  cmake_path(GET path FILENAME name)
+  file(READ ${path} text)
+  string(APPEND table "{\"${name}\", R\"opencl(${text})opencl\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/embedded_kernels.inc CONTENT "@table@" @ONLY)

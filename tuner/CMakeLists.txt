@@ -1,0 +1,3 @@
+add_library(acl_tune_tuner STATIC)
+acl_tune_add_folder(acl_tune_tuner)
+target_link_libraries(acl_tune_tuner PUBLIC acl_tune_compiler)
