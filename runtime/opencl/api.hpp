@@ -3,7 +3,7 @@
 // The one place that includes OpenCL-CLHPP. Its namespace is renamed so that its inline functions cannot
 // be merged with those of an application that compiles it with other settings.
 #define CL_HPP_TARGET_OPENCL_VERSION 300
-#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 110  // The 2023.02 header does not compile with 120.
 #define cl acl_tune_cl
 #include <CL/opencl.hpp>
 #undef cl
