@@ -1,10 +1,11 @@
 #include "runtime/opencl/device.hpp"
 
 #include <fmt/core.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 #include <limits>
+
+#include "runtime/core/process_abi.hpp"
 
 namespace acl_tune {
 namespace {
@@ -50,12 +51,6 @@ Limits read_limits(const cl::Device& device) {
       has_capability(device, "cl_arm_scheduling_controls", CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM,
                      CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM);
   return limits;
-}
-
-std::string process_abi() {
-  utsname system{};
-  uname(&system);
-  return fmt::format("{}, {}-bit", system.machine, 8 * sizeof(void*));
 }
 
 }  // namespace
