@@ -1,0 +1,169 @@
+#include "runtime/formats/workload.hpp"
+
+#include <limits>
+#include <set>
+
+#include "runtime/core/error.hpp"
+#include "runtime/core/tensor.hpp"
+#include "runtime/formats/file.hpp"
+#include "runtime/formats/json.hpp"
+#include "runtime/operators/catalog.hpp"
+
+namespace acl_tune {
+namespace {
+
+constexpr std::size_t kMaxCases = 100'000;
+constexpr std::size_t kMaxTensors = 64;
+constexpr std::size_t kMaxScales = std::size_t{1} << 20;
+constexpr std::size_t kMaxNameBytes = 256;
+
+/// Runs a look-up by name, and puts the value's path before its complaint.
+template <typename LookUp>
+auto look_up(const JsonValue& value, LookUp find) {
+  const std::string& name = value.string();
+  try {
+    return find(name);
+  } catch (const Error& error) {
+    value.refuse(error.what());
+  }
+}
+
+Shape read_extents(const JsonValue& list) {
+  Shape result;
+  for (const JsonValue& item : list.items(kMaxRank)) result.push_back(item.integer());
+  return result;
+}
+
+Tensor read_tensor(const JsonValue& json, bool is_output) {
+  std::vector<std::string> keys = {"shape", "dtype", "scale", "zero_point", "scales", "strides", "offset"};
+  if (is_output) keys.emplace_back("alias");
+  json.allow_keys(keys);
+  const auto describing = [&](std::string_view key) { return is_output ? json.find(key) : json.at(key); };
+
+  Tensor tensor;
+  if (const auto shape = describing("shape")) tensor.shape = read_extents(*shape);
+  if (const auto dtype = describing("dtype")) tensor.dtype = look_up(*dtype, parse_data_type);
+  if (const auto scale = json.find("scale")) tensor.scale = static_cast<float>(scale->number());
+  if (const auto zero_point = json.find("zero_point")) {
+    using Range = std::numeric_limits<std::int32_t>;
+    tensor.zero_point = static_cast<std::int32_t>(zero_point->integer(Range::min(), Range::max()));
+  }
+  if (const auto scales = json.find("scales")) {
+    for (const JsonValue& scale : scales->items(kMaxScales)) {
+      tensor.scales.push_back(static_cast<float>(scale.number()));
+    }
+  }
+  if (const auto strides = json.find("strides")) tensor.strides = read_extents(*strides);
+  if (const auto offset = json.find("offset")) tensor.offset = offset->integer();
+  if (const auto alias = json.find("alias")) {
+    tensor.alias = static_cast<std::size_t>(alias->integer(0, kMaxTensors - 1));
+  }
+  return tensor;
+}
+
+std::vector<Tensor> read_tensors(const std::optional<JsonValue>& list, bool are_outputs) {
+  std::vector<Tensor> tensors;
+  if (!list) return tensors;
+  for (const JsonValue& item : list->items(kMaxTensors)) tensors.push_back(read_tensor(item, are_outputs));
+  return tensors;
+}
+
+Activation read_activation(const JsonValue& json) {
+  if (json.is_string()) return {json.string()};
+  json.allow_keys({"function", "a", "b"});
+  Activation activation{json.at("function").string()};
+  if (const auto a = json.find("a")) activation.a = a->number();
+  if (const auto b = json.find("b")) activation.b = b->number();
+  return activation;
+}
+
+/// Reads a value of the same type as the parameter's default.
+Parameter read_parameter(const JsonValue& json, const Parameter& like) {
+  if (std::holds_alternative<bool>(like)) return json.boolean();
+  if (std::holds_alternative<std::int64_t>(like)) return json.integer();
+  if (std::holds_alternative<double>(like)) return json.number();
+  if (std::holds_alternative<std::string>(like)) return json.string();
+  return read_activation(json);
+}
+
+std::vector<std::string> case_keys(const Parameters& parameters) {
+  std::vector<std::string> keys = {"name", "op", "inputs", "outputs", "in_place", "weight"};
+  for (const auto& parameter : parameters) keys.push_back(parameter.first);
+  return keys;
+}
+
+/// A required key that is absent has most likely been mistyped, so the keys are checked first.
+JsonValue required(const JsonValue& json, std::string_view key) {
+  if (!json.find(key)) {
+    Parameters any;
+    for (const OperationPtr& operation : builtin_operations()) any.merge(operation->defaults());
+    json.allow_keys(case_keys(any));
+  }
+  return json.at(key);
+}
+
+std::string read_name(const JsonValue& json) {
+  const std::string& name = json.string();
+  if (name.empty() || name.size() > kMaxNameBytes) {
+    json.refuse(fmt::format("must have 1 to {} bytes, but has {}", kMaxNameBytes, name.size()));
+  }
+  for (const char letter : name) {
+    if (static_cast<unsigned char>(letter) < ' ') json.refuse("must not hold control characters");
+  }
+  return name;
+}
+
+Case read_case(const JsonValue& json, std::string name) {
+  Case result{std::move(name), look_up(required(json, "op"), find_builtin)};
+  const Parameters defaults = result.operation->defaults();
+  json.allow_keys(case_keys(defaults));
+
+  Call call{result.operation->name(), read_tensors(json.find("inputs"), false),
+            read_tensors(json.find("outputs"), true)};
+  for (const auto& [key, like] : defaults) {
+    if (const auto value = json.find(key)) call.parameters.emplace(key, read_parameter(*value, like));
+  }
+  if (const auto in_place = json.find("in_place")) call.in_place = in_place->boolean();
+  if (const auto weight = json.find("weight")) {
+    result.weight = weight->number();
+    if (result.weight < 0) weight->refuse("must not be negative");
+  }
+  result.call = result.operation->complete(call);
+  return result;
+}
+
+Workload read_cases(const JsonValue& root) {
+  if (!root.is_object()) root.refuse(R"(a workload must be an object of the form {"cases": [...]})");
+  root.allow_keys({"cases", "$schema"});
+  const JsonValue cases = root.at("cases");
+  if (cases.size() == 0) cases.refuse("the list is empty");
+
+  Workload workload;
+  std::set<std::string> names;
+  for (const JsonValue& item : cases.items(kMaxCases)) {
+    std::string name = read_name(required(item, "name"));
+    if (!names.insert(name).second) item.refuse(fmt::format("an earlier case is also named '{}'", name));
+    try {
+      workload.cases.push_back(read_case(item.as_root(), name));
+    } catch (const Error& error) {
+      fail(error.code(), "case '{}': {}", name, error.what());
+    }
+  }
+  return workload;
+}
+
+}  // namespace
+
+Workload read_workload(const std::filesystem::path& path) {
+  return parse_workload(read_file(path, kMaxJsonBytes), path);
+}
+
+Workload parse_workload(std::string_view text, const std::filesystem::path& path) {
+  try {
+    return read_cases(JsonValue::parse(text));
+  } catch (const Error& error) {
+    fail(error.code(), "{}: {}", path.string(), error.what());
+  }
+}
+
+}  // namespace acl_tune
