@@ -1,0 +1,1 @@
+acl_tune_add_tests(search acl_tune_tuner)
