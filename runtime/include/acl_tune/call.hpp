@@ -30,14 +30,14 @@ enum class DataType {
 
 /// A view into a buffer. Shapes are outermost first, as in NumPy; strides and offset count elements.
 struct Tensor {
-  std::vector<std::int64_t> shape;  ///< An output may leave it empty.
+  std::vector<std::int64_t> shape{};  ///< An output may leave it empty.
   DataType dtype = DataType::unspecified;
-  std::optional<float> scale;  ///< Quantised types: real value = scale * (stored - zero_point).
+  std::optional<float> scale{};  ///< Quantised types: real value = scale * (stored - zero_point).
   std::int32_t zero_point = 0;
-  std::vector<float> scales;          ///< qsymm8_per_channel: one scale for each element.
-  std::vector<std::int64_t> strides;  ///< Empty for a dense tensor.
+  std::vector<float> scales{};          ///< qsymm8_per_channel: one scale for each element.
+  std::vector<std::int64_t> strides{};  ///< Empty for a dense tensor.
   std::int64_t offset = 0;
-  std::optional<std::size_t> alias;  ///< For an output: the index of the input that it overwrites.
+  std::optional<std::size_t> alias{};  ///< For an output: the index of the input that it overwrites.
 
   bool operator==(const Tensor&) const = default;
 };
@@ -55,10 +55,10 @@ using Parameters = std::map<std::string, Parameter, std::less<>>;
 
 /// One use of an operator. Names and defaults are those of a case in a workload file.
 struct Call {
-  std::string op;
-  std::vector<Tensor> inputs;
-  std::vector<Tensor> outputs;  ///< Needed only for what cannot be derived.
-  Parameters parameters;
+  std::string op{};
+  std::vector<Tensor> inputs{};
+  std::vector<Tensor> outputs{};  ///< Needed only for what cannot be derived.
+  Parameters parameters{};
   bool in_place = false;  ///< Write over the first input that has the output's shape and type.
 
   bool operator==(const Call&) const = default;

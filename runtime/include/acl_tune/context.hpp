@@ -16,14 +16,17 @@
 namespace acl_tune {
 
 struct Options {
-  std::filesystem::path cache;             ///< The shipped cache. It is only ever read.
-  std::span<const std::byte> cache_bytes;  ///< The same from memory, which must outlive the context.
-  std::filesystem::path writable_cache;    ///< Keeps what had to be compiled, for the next start.
+  std::filesystem::path cache{};             ///< The shipped cache. It is only ever read.
+  std::span<const std::byte> cache_bytes{};  ///< The same from memory, which must outlive the context.
+  std::filesystem::path writable_cache{};    ///< Keeps what had to be compiled, for the next start.
   std::uint64_t writable_cache_limit = std::uint64_t{64} << 20;
   bool strict = false;   ///< Never compile: fail with Code::cache_miss instead.
   bool untuned = false;  ///< Ignore winners and use the defaults, to see what tuning gained.
-  std::function<void(std::string_view message)> log;  ///< Receives each miss and fallback.
-  Scheduler scheduler;  ///< Host only. Without parallel_for, the context starts its own threads.
+  std::function<void(std::string_view message)> log{};  ///< Receives each miss and fallback.
+  Scheduler scheduler{};    ///< Host only. Without parallel_for, the context starts its own threads.
+  std::size_t threads = 0;  ///< How many of those; 0 for one on each core.
+  /// A workload file to which every configured call is added. If empty, $ACL_TUNE_RECORD names it.
+  std::filesystem::path record{};
 };
 
 /// One device with its caches and loaded programs. Copies share them; any thread may use it.
@@ -33,6 +36,8 @@ class ACL_TUNE_API Context {
 
   /// Works in the application's own context, which it retains.
   Context(cl_context context, cl_device_id device, const Options& options = {});
+  /// The same for the queue's context and device.
+  explicit Context(cl_command_queue queue, const Options& options = {});
   /// The SIMD kernels on the calling processor. Needs no OpenCL platform.
   static Context host(const Options& options = {});
 
@@ -43,6 +48,8 @@ class ACL_TUNE_API Context {
 
   /// How many programs this context has compiled from source.
   [[nodiscard]] std::size_t source_builds() const;
+  /// Brings the recording, if there is one, up to date. That also happens by itself at the end.
+  void save_recording() const;
 
  private:
   struct State;

@@ -11,7 +11,7 @@ struct Scheduler {
 
   std::size_t threads = 1;
   /// Calls task(argument, i) once for each i below count, on any threads, and returns when all are done.
-  std::function<void(Task task, void* argument, std::size_t count)> parallel_for;
+  std::function<void(Task task, void* argument, std::size_t count)> parallel_for{};
 };
 
 }  // namespace acl_tune
