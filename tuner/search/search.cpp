@@ -26,10 +26,12 @@ constexpr std::size_t kHopelessVisits = std::size_t{1} << 26;
 // A step takes time in proportion to the observations, so a full model starts again from the best of them.
 constexpr std::size_t kMostObservations = 320;
 constexpr std::size_t kKeptObservations = 128;
-constexpr std::size_t kRelearnedPerStep = 6;
+constexpr std::size_t kRelearnedPerStep = 8;
 
-constexpr std::size_t kRandomStarts = 8;
-constexpr float kOddPenalty = 0.0F;
+constexpr std::size_t kRandomStarts = 6;
+/// In normal scores: how much worse each value that is no power of two is expected to be, and the spread.
+constexpr float kOddPenalty = 0.3F;
+constexpr float kPriorDeviation = 1.5F;
 constexpr float kLeastVariance = 1e-6F;
 /// Effort is asked only of this many of the most promising points, since asking may be slow.
 constexpr std::size_t kShortlist = 512;
@@ -137,7 +139,7 @@ struct Search::State {
   }
 
   void learn() {
-    if (model.observed().size() + unobserved.size() > kMostObservations) return restart();
+    if (model.observed().size() + unobserved.size() > kMostObservations) restart();
     for (Entry* entry : std::exchange(unobserved, {})) observe(*entry);
     for (std::size_t i = 0; i < kRelearnedPerStep && !to_relearn.empty(); ++i) {
       observe(*to_relearn.back());
@@ -172,7 +174,7 @@ struct Search::State {
     const float best = std::ranges::min(scores);
     std::vector<float> result = model.means(values);
     for (std::size_t i = 0; i < result.size(); ++i) {
-      const float deviation = std::sqrt(std::max(model.variance(i), kLeastVariance));
+      const float deviation = kPriorDeviation * std::sqrt(std::max(model.variance(i), kLeastVariance));
       result[i] = expected_improvement(best, result[i] + candidates[i].prior, deviation);
     }
     return result;

@@ -11,7 +11,6 @@ namespace {
 // Distances along one axis. Similarity is exp(-distance).
 constexpr float kEndToEnd = 0.3F;
 constexpr float kOddToEven = 0.3F;
-constexpr float kAnyChange = 0.0F;
 
 std::optional<std::vector<double>> as_numbers(const std::vector<std::string>& words) {
   std::vector<double> numbers;
@@ -62,7 +61,7 @@ float Similarity::distance(std::size_t axis, std::size_t a, std::size_t b) const
   const Scale& scale = scales_[axis];
   const Value& first = scale.values[a];
   const Value& second = scale.values[b];
-  return kAnyChange + kEndToEnd * (scale.ordered ? std::abs(first.position - second.position) : 1) +
+  return kEndToEnd * (scale.ordered ? std::abs(first.position - second.position) : 1) +
          (first.odd != second.odd ? kOddToEven : 0);
 }
 
