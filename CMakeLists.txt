@@ -5,6 +5,7 @@ project(AclTune VERSION 0.1.0 LANGUAGES C CXX
 option(ACL_TUNE_BUILD_TOOL "Build the acl-tune command as well as the runtime" ${PROJECT_IS_TOP_LEVEL})
 option(ACL_TUNE_BUILD_BENCHMARKS "Build the programs in benchmarks/" OFF)
 option(ACL_TUNE_WERROR "Treat warnings as errors" OFF)
+set(ACL_TUNE_SANITIZE "" CACHE STRING "What to pass to -fsanitize, such as address,undefined or thread")
 
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests" ON)
@@ -17,6 +18,11 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
+
+if(ACL_TUNE_SANITIZE)
+  add_compile_options(-fsanitize=${ACL_TUNE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
+  add_link_options(-fsanitize=${ACL_TUNE_SANITIZE})
+endif()
 
 add_subdirectory(kernels)
 add_subdirectory(runtime)
