@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/command.hpp"
+
+namespace acl_tune::cli {
+
+Command devices_command();
+
+/// In the order of the help text.
+inline std::vector<Command> all_commands() {
+  return {
+      devices_command(),
+  };
+}
+
+}  // namespace acl_tune::cli
