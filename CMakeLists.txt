@@ -3,6 +3,7 @@ project(AclTune VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Offline compiler, tuner and cache for OpenCL kernels, with a small runtime")
 
 option(ACL_TUNE_BUILD_TOOL "Build the acl-tune command as well as the runtime" ${PROJECT_IS_TOP_LEVEL})
+option(ACL_TUNE_INSTALL "Install what is built" ${PROJECT_IS_TOP_LEVEL})
 option(ACL_TUNE_BUILD_BENCHMARKS "Build the programs in benchmarks/" OFF)
 option(ACL_TUNE_WERROR "Treat warnings as errors" OFF)
 set(ACL_TUNE_SANITIZE "" CACHE STRING "What to pass to -fsanitize, such as address,undefined or thread")
@@ -17,6 +18,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/EmbedCache.cmake)
 include(cmake/Targets.cmake)
 
 if(ACL_TUNE_SANITIZE)
@@ -37,4 +39,8 @@ if(ACL_TUNE_BUILD_TOOL)
   if(ACL_TUNE_BUILD_BENCHMARKS)
     add_subdirectory(benchmarks)
   endif()
+endif()
+
+if(ACL_TUNE_INSTALL)
+  include(cmake/Install.cmake)
 endif()
