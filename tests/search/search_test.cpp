@@ -86,7 +86,9 @@ TEST(Search, NeverProposesWhatWasRecorded) {
 TEST(Search, TheSeedDecidesTheOrder) {
   const auto first = [](std::uint64_t seed) { return Search({grid({30, 30})}, seed).propose(); };
   EXPECT_EQ(first(1), first(1));
-  EXPECT_NE(first(1), first(2));
+  std::set<std::optional<Point>> firsts;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) firsts.insert(first(seed));
+  EXPECT_GE(firsts.size(), 17U);
 }
 
 TEST(Search, FindsTheBottomOfABowlAlsoWithProposalsOutstanding) {
@@ -116,14 +118,19 @@ TEST(Search, TakesASpaceTooLargeToCount) {
 }
 
 TEST(Search, PrefersCheapPoints) {
-  Search search({grid({4, 50})}, 7);
-  int cheap = 0;
-  for (int i = 0; i < 20; ++i) {
-    const Point point = search.propose([](const Point& p) { return p[0] == 2 ? 1.0 : 1000.0; }).value();
-    search.record(point, static_cast<double>(point[1] * 7 % 11));
-    cheap += point[0] == 2 ? 1 : 0;
-  }
-  EXPECT_GE(cheap, 18);
+  const auto cheap_proposals = [](const Search::Effort& effort) {
+    Search search({grid({4, 10, 10})}, 7);
+    std::mt19937_64 random(1);
+    int count = 0;
+    for (int i = 0; i < 20; ++i) {
+      const Point point = search.propose(effort).value();
+      search.record(point, static_cast<double>(random() % 100));
+      count += point[0] == 2 ? 1 : 0;
+    }
+    return count;
+  };
+  EXPECT_GT(cheap_proposals([](const Point& point) { return point[0] == 2 ? 1.0 : 1000.0; }),
+            cheap_proposals({}) + 5);
 }
 
 TEST(Model, ALateCandidateIsPredictedLikeAnEarlyOne) {

@@ -1,0 +1,1 @@
+acl_tune_add_folder(fault_icd)

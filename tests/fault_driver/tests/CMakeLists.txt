@@ -1,0 +1,1 @@
+acl_tune_add_tests(fault_driver fault_driver)
