@@ -7,11 +7,18 @@
 
 namespace acl_tune {
 
+/// A choice that ran before a binary was taken. On PoCL the binary then holds code for its local size.
+struct LaunchedChoice {
+  std::string variant_key;
+  Choice choice;
+};
+
 /// A built program and the variants in it.
 struct ProgramRecord {
-  std::vector<Variant> variants;
+  std::vector<Variant> variants;  ///< Read back, other families than the one asked for lack their source.
   std::string binary;
   std::string fallback_binary;  ///< Tried if the driver refuses `binary`, such as the PTX behind a cubin.
+  std::vector<LaunchedChoice> launched;  ///< In a merged cache, these choices keep to this binary.
 };
 
 /// Microseconds per call: the median of the samples and its 95% interval.
