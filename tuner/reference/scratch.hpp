@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,6 +11,10 @@
 #include "runtime/core/operation.hpp"
 
 namespace acl_tune {
+
+namespace reference {
+class Reference;
+}
 
 using Bytes = std::vector<std::byte>;
 
@@ -22,7 +27,9 @@ enum class Fill {
 /// Inputs are filled from the seed. Outputs, the gaps of views and a guard after each buffer are poisoned.
 class Scratch {
  public:
-  Scratch(const Operation& operation, Call call, Fill fill, std::uint64_t seed);
+  Scratch(const Operation& operation, const Call& call, Fill fill, std::uint64_t seed);
+  /// For a call whose data and judge come from elsewhere than the list of built-in references.
+  Scratch(std::shared_ptr<const reference::Reference> reference, Fill fill, std::uint64_t seed);
 
   /// One image for each distinct buffer, as it is before the call.
   [[nodiscard]] const std::vector<Bytes>& buffers() const { return buffers_; }
@@ -39,12 +46,16 @@ class Scratch {
   [[nodiscard]] std::optional<std::string> find_error(const std::vector<Bytes>& after) const;
 
   /// How many calls in a row keep Fill::timing data finite and normal; empty if any number does.
-  [[nodiscard]] std::optional<int> safe_repeats() const;
+  [[nodiscard]] std::optional<int> safe_repeats() const { return safe_repeats_; }
 
  private:
-  Call call_;
+  [[nodiscard]] std::vector<const std::byte*> starts(const std::vector<Bytes>& images) const;
+  [[nodiscard]] std::optional<std::string> find_stray_write(std::size_t buffer, const Bytes& after) const;
+
+  std::shared_ptr<const reference::Reference> reference_;
   std::vector<Bytes> buffers_;
   std::vector<std::size_t> buffer_of_tensor_;
+  std::optional<int> safe_repeats_;
 };
 
 }  // namespace acl_tune
