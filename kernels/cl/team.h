@@ -1,0 +1,66 @@
+// Sums across the items of a work-group.
+//
+// STRATEGY           ITEM: an item works alone. TEAM: items of a group work together.
+// SCALAR_STATISTICS  1: a statistic is a float. 0: there is one in each lane of a vector.
+#include "vector.h"
+
+#define ITEM 1
+#define TEAM 2
+
+#if SCALAR_STATISTICS
+typedef float stat;
+#else
+typedef vfloat stat;
+#endif
+
+// The items that share one statistic: `size` of them, a power of two, `stride` apart in their group.
+typedef struct {
+  int size;
+  int member;
+  int stride;
+} Team;
+
+// The sum over the team, for each of its members. `scratch` has two entries for each item of the group.
+// Every item of the group must call it, with `turn` 0 and then 1.
+INLINE stat team_sum(stat value, Team team, local stat* scratch, int turn) {
+#if STRATEGY == ITEM
+  return value;
+#else
+  const int item = get_local_id(0);
+  const int group_size = get_local_size(0);
+#if TARGET_PTX && SCALAR_STATISTICS
+  const uint warp = group_size < 32 ? (1u << group_size) - 1 : ~0u;
+  UNROLL for (int stage = 0; stage < 2; ++stage) {
+    const int size = stage == 0 ? team.size : team.size / 32;
+    UNROLL for (int distance = 1; distance < 32; distance *= 2) {
+      float other;
+      if (distance >= size) break;
+      asm volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, %3;"
+                   : "=f"(other)
+                   : "f"(value), "r"(distance), "r"(warp));
+      value += other;
+    }
+    if (stage == 1 || team.size <= 32) break;
+    local float* warps = scratch + turn * group_size;
+    if (item % 32 == 0) warps[item / 32] = value;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    value = warps[(item - team.member) / 32 + (item & (team.size / 32 - 1))];
+  }
+  return value;
+#else
+  const int first = item - team.member * team.stride;
+  const int leaders = min(team.size, team.size > 64 ? 16 : 8);
+  scratch[item] = value;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (team.member < leaders) {
+    for (int i = team.member + leaders; i < team.size; i += leaders)
+      value += scratch[first + i * team.stride];
+    scratch[group_size + item] = value;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  value = 0.0f;
+  for (int i = 0; i < leaders; ++i) value += scratch[group_size + first + i * team.stride];
+  return value;
+#endif
+#endif
+}

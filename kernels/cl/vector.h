@@ -1,0 +1,63 @@
+// Vectors of VEC lanes (1, 2, 4, 8 or 16), and the element types that options can name.
+// Kernels hold every element in a 32-bit lane: integers widened, floats as their bits.
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
+#define PASTE(a, b) a##b
+#define JOIN(a, b) PASTE(a, b)
+
+// Compilers that offer more than OpenCL C. Each use has a portable twin.
+#if defined(__NV_CL_C_VERSION)
+#define TARGET_PTX 1
+#elif defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define TARGET_CPU 1
+#endif
+
+#define F32 1
+#define S32 2
+#define F16 3
+#define S16 4
+#define U8 5
+#define S8 6
+#define BYTES(type) ((type) <= S32 ? 4 : (type) <= S16 ? 2 : 1)
+
+#if VEC == 1
+#define VECTOR(name) name
+#define LOAD_LANES(pointer) (*(pointer))
+#define STORE_LANES(value, pointer) (*(pointer) = (value))
+#define FIRST_LANE(value) (value)
+#else
+#define VECTOR(name) JOIN(name, VEC)
+#define LOAD_LANES(pointer) VECTOR(vload)(0, pointer)
+#define STORE_LANES(value, pointer) VECTOR(vstore)(value, 0, pointer)
+#define FIRST_LANE(value) (value).s0
+#endif
+
+typedef VECTOR(float) vfloat;
+typedef VECTOR(int) vint;
+typedef VECTOR(uint) vuint;
+typedef VECTOR(long) vlong;
+
+#define AS(type, value) VECTOR(as_##type)(value)
+#if TARGET_CPU && VEC > 1
+// PoCL's own conversions split a vector into halves, all the way down.
+#define CONVERT(type, value) __builtin_convertvector(value, VECTOR(type))
+#else
+#define CONVERT(type, value) VECTOR(convert_##type)(value)
+#endif
+
+// Folds a vector's lanes pairwise with a binary operator.
+#define FOLD_1(v, op) (v)
+#define FOLD_2(v, op) ((v).lo op(v).hi)
+#define FOLD_4(v, op) FOLD_2(FOLD_2(v, op), op)
+#define FOLD_8(v, op) FOLD_4(FOLD_2(v, op), op)
+#define FOLD_16(v, op) FOLD_8(FOLD_2(v, op), op)
+
+INLINE float sum_lanes(vfloat value) { return JOIN(FOLD_, VEC)(value, +); }
+INLINE bool any_lane(vint condition) { return JOIN(FOLD_, VEC)(condition, |) != 0; }
+
+// 0, 1, 2 and so on.
+INLINE vint lane_numbers(void) {
+  const int numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  return LOAD_LANES(numbers);
+}
