@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "runtime/core/process_abi.hpp"
+#include "runtime/opencl/hardware_model.hpp"
 
 namespace acl_tune {
 namespace {
@@ -78,7 +79,7 @@ DeviceInfo describe_device(const cl::Device& device) {
   identity.device_version = query<CL_DEVICE_VERSION>(device);
   identity.driver_version = query<CL_DRIVER_VERSION>(device);
   identity.abi = process_abi();
-  identity.model = fmt::format("{}, {} units", identity.device_name, info.limits.compute_units);
+  identity.model = hardware_model(identity, info.limits.compute_units);
   return info;
 }
 
