@@ -2,6 +2,7 @@
 
 #include "runtime/core/error.hpp"
 #include "runtime/core/text.hpp"
+#include "runtime/host/problem.hpp"
 #include "runtime/operators/list.hpp"
 
 namespace acl_tune {
@@ -45,7 +46,7 @@ OperationPtr copy_operation() { return unary_operation("copy"); }
 std::unique_ptr<Problem> make_problem(const Operation& operation, const Call& call, const Limits& limits) {
   check_fits(call.inputs, "inputs", limits);
   check_fits(call.outputs, "outputs", limits);
-  return operation.opencl_problem(call);
+  return limits.kind == DeviceKind::host ? host_problem(call) : operation.opencl_problem(call);
 }
 
 Status validate(const Call& call) {
