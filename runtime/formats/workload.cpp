@@ -17,14 +17,12 @@ constexpr std::size_t kMaxTensors = 64;
 constexpr std::size_t kMaxScales = std::size_t{1} << 20;
 constexpr std::size_t kMaxNameBytes = 256;
 
-/// Runs a look-up by name, and puts the value's path before its complaint.
-template <typename LookUp>
-auto look_up(const JsonValue& value, LookUp find) {
-  const std::string& name = value.string();
+DataType read_type(const JsonValue& json) {
+  const std::string& name = json.string();
   try {
-    return find(name);
+    return parse_data_type(name);
   } catch (const Error& error) {
-    value.refuse(error.what());
+    json.refuse(error.what());
   }
 }
 
@@ -42,7 +40,7 @@ Tensor read_tensor(const JsonValue& json, bool is_output) {
 
   Tensor tensor;
   if (const auto shape = describing("shape")) tensor.shape = read_extents(*shape);
-  if (const auto dtype = describing("dtype")) tensor.dtype = look_up(*dtype, parse_data_type);
+  if (const auto dtype = describing("dtype")) tensor.dtype = read_type(*dtype);
   if (const auto scale = json.find("scale")) tensor.scale = static_cast<float>(scale->number());
   if (const auto zero_point = json.find("zero_point")) {
     using Range = std::numeric_limits<std::int32_t>;
@@ -114,7 +112,7 @@ std::string read_name(const JsonValue& json) {
 }
 
 Case read_case(const JsonValue& json, std::string name) {
-  Case result{std::move(name), look_up(required(json, "op"), find_builtin)};
+  Case result{std::move(name), find_builtin(required(json, "op").string())};
   const Parameters defaults = result.operation->defaults();
   json.allow_keys(case_keys(defaults));
 

@@ -1,0 +1,2 @@
+find_package(rapidcheck REQUIRED)
+acl_tune_add_tests(operators acl_tune_tuner test_support rapidcheck)
