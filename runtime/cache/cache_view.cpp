@@ -75,8 +75,10 @@ std::vector<const Hint*> CacheView::exact_winners(const ProblemKey& problem) {
 
   const std::string key = problem.text();
   const std::lock_guard lock(mutex_);
-  if (const auto found = exact_winners_.find(key); found != exact_winners_.end()) return collect(found->second);
-  std::vector<Hint> hints = guarded([&] { return to_hints(select_exact_winners(database_, driver_, problem)); });
+  if (const auto found = exact_winners_.find(key); found != exact_winners_.end())
+    return collect(found->second);
+  std::vector<Hint> hints =
+      guarded([&] { return to_hints(select_exact_winners(database_, driver_, problem)); });
   // Misses are not remembered: an application may go on meeting new shapes for ever.
   return hints.empty() ? exact : collect(exact_winners_[key] = std::move(hints));
 }
@@ -89,8 +91,17 @@ const std::vector<Hint>& CacheView::nearby_winners(const ProblemKey& problem) {
 
 const std::vector<Row>& CacheView::binaries(const Variant& variant) {
   const std::string key = variant.key();
-  return remember(binaries_, key,
-                  [&] { return select(database_, kVariants, {{{"device", device_}, {"variant", key}}}); });
+  return remember(binaries_, key, [&] {
+    return select(database_, kVariants, {{{"device", device_}, {"variant", key}}});
+  });
+}
+
+std::optional<Row> CacheView::replacement(const Row& binary) {
+  const std::lock_guard lock(mutex_);
+  const Filter filter{{{"device", device_}, {"variant", binary["variant"]}, {"launched", ""}}};
+  std::optional<Row> row = guarded([&] { return select_one(database_, kVariants, filter); });
+  if (!row || (*row)["binary"] == binary["binary"]) return std::nullopt;
+  return row;
 }
 
 bool CacheView::has_family(const std::string& family) {

@@ -46,6 +46,8 @@ class CacheView {
   const std::vector<Hint>& nearby_winners(const ProblemKey& problem);
   /// The variant's program, and those that were taken after launching a particular choice.
   const std::vector<Row>& binaries(const Variant& variant);
+  /// The row that a tuner has since written in place of one of those, if any.
+  std::optional<Row> replacement(const Row& binary);
   /// Whether the tool has stored any variant of the family for this driver.
   bool has_family(const std::string& family);
   std::optional<std::string> blob(std::string_view id);

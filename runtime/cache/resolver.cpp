@@ -96,12 +96,20 @@ struct Resolver::State {
       if (!failure.ok()) misses.push_back(failure.message);
       return verdict(failure);
     }
-    CacheView& view = *candidate.binary->view;
+    return attempt_stored(plan, *candidate.binary, resolution, misses, failure);
+  }
+
+  Verdict attempt_stored(const Plan& plan, StoredBinary stored, Resolution& resolution, Misses& misses,
+                         Status& failure) {
+    CacheView& view = *stored.view;
     for (const std::string_view column : {"binary", "fallback"}) {
-      const std::string& id = (*candidate.binary->row)[column];
+      const std::string& id = (*stored.row)[column];
       if (id.empty()) continue;
       failure = prepare(plan, resolution, [&] { return load(view, id); });
       if (failure.ok()) return Verdict::accepted;
+      if (const auto newer = failure.code == Code::bad_cache ? view.replacement(*stored.row) : std::nullopt) {
+        return attempt_stored(plan, {&view, &*newer}, resolution, misses, failure);
+      }
       misses.push_back(fmt::format("the {} of '{}' in {} cannot run: {}", column, plan.variant.label(),
                                    view.name(), failure.message));
       if (verdict(failure) == Verdict::group_too_large) return Verdict::group_too_large;
@@ -167,7 +175,8 @@ Resolution Resolver::resolve(const Problem& problem, std::uint64_t workspace_lim
   }
   if (!found.accepted) state.give_up(problem, found.misses, failure);
   Candidate& accepted = *found.accepted;
-  resolution.selection = {accepted.match, state.origin(accepted), accepted.choice.text(), std::move(found.misses)};
+  resolution.selection = {accepted.match, state.origin(accepted), accepted.choice.text(),
+                          std::move(found.misses)};
   resolution.plan = std::move(accepted.plan);
   return resolution;
 }

@@ -50,7 +50,7 @@ constexpr auto kEvidenceColumns = std::to_array<Column>({{"search"},
                                                          {"default_time"},
                                                          {"copy_time"}});
 constexpr auto kSearchColumns =
-    std::to_array<Column>({{"id"}, {"device"}, {"signature"}, {"pattern"}, {"extents"}, {"version"}});
+    std::to_array<Column>({{"device"}, {"id"}, {"signature"}, {"pattern"}, {"extents"}, {"version"}});
 constexpr auto kTrialColumns = std::to_array<Column>(
     {{"search"}, {"sequence", kInteger}, {"choice"}, {"outcome"}, {"samples"}, {"at_seconds"}, {"detail"}});
 constexpr auto kDescriptionColumns = std::to_array<Column>({{"name"}, {"text"}, {"stored_at", kInteger}});
@@ -120,7 +120,7 @@ constexpr Table kDevices{"devices", kDeviceColumns, 1};
 constexpr Table kVariants{"variants", kVariantColumns, 3};
 constexpr Table kWinners{"winners", kWinnerColumns, 7};
 constexpr Table kEvidence{"evidence", kEvidenceColumns, 1};
-constexpr Table kSearches{"searches", kSearchColumns, 1};
+constexpr Table kSearches{"searches", kSearchColumns, 2};
 constexpr Table kTrials{"trials", kTrialColumns, 2};
 constexpr Table kDescriptions{"descriptions", kDescriptionColumns, 1};
 

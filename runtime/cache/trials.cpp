@@ -22,7 +22,7 @@ void Cache::store_trials(const DeviceInfo& device, const ProblemKey& problem, co
   store_together([&] {
     insert(database, device_row(device));
     insert(database,
-           {&kSearches, {search, id, problem.signature, problem.pattern, extents_text(problem), version}});
+           {&kSearches, {id, search, problem.signature, problem.pattern, extents_text(problem), version}});
     // The bound keeps a damaged number from overflowing.
     std::int64_t sequence =
         database.number("SELECT max(sequence) FROM trials WHERE search = ? AND sequence < 1e15", {search});
