@@ -76,8 +76,8 @@ class QuantizedAddMulAdd {
       : ratio_(splat(constants.b.scale / constants.a.scale)),
         sum_slope_(splat(constants.a.scale / constants.sum.scale)),
         sum_offset_(splat(static_cast<float>(sum_offset(constants) / constants.sum.scale))),
-        low_(bound(constants.low)),
-        high_(bound(constants.high)),
+        low_(hn::Set(Tag<T>(), static_cast<T>(constants.low))),
+        high_(hn::Set(Tag<T>(), static_cast<T>(constants.high))),
         out_zero_point_(constants.out.zero_point),
         sum_zero_point_(constants.sum.zero_point),
         operands_(span) {}
@@ -93,8 +93,7 @@ class QuantizedAddMulAdd {
       out.part[i] = operands_.mul_add(u, at, ahead + i * kLanes<float>);
       sum.part[i] = hn::MulAdd(u, sum_slope_, sum_offset_);
     }
-    return {quantize(out, out_zero_point_, low_, high_),
-            quantize(sum, sum_zero_point_, bound(hwy::LimitsMin<T>()), bound(hwy::LimitsMax<T>()))};
+    return {hn::Clamp(quantize(out, out_zero_point_), low_, high_), quantize(sum, sum_zero_point_)};
   }
 
   template <bool kStream>
@@ -104,12 +103,8 @@ class QuantizedAddMulAdd {
   }
 
  private:
-  static HWY_INLINE Vector<std::int16_t> bound(float stored) {
-    return hn::Set(Tag<std::int16_t>(), static_cast<std::int16_t>(stored));
-  }
-
   Floats ratio_, sum_slope_, sum_offset_;
-  Vector<std::int16_t> low_, high_;
+  Vector<T> low_, high_;
   std::int32_t out_zero_point_, sum_zero_point_;
   Operands operands_;
 };

@@ -84,30 +84,62 @@ HWY_INLINE Floats clamp(Floats values, Floats low, Floats high) {
 #endif
 }
 
-/// Rounds half away from zero and adds the zero point. The results must fit 16 bits.
-HWY_INLINE Vector<std::int16_t> round_away(Floats first, Floats second, std::int32_t zero_point) {
-  const Tag<std::int16_t> tag;
 #if HWY_ARCH_ARM
+
+template <typename T>
+HWY_INLINE auto quantize_half(Floats first, Floats second, std::int32_t zero_point) {
+  const Tag<std::int16_t> tag;
   const auto low = hn::BitCast(tag, Vector<std::int32_t>(vcvtaq_s32_f32(first.raw)));
   const auto high = hn::BitCast(tag, Vector<std::int32_t>(vcvtaq_s32_f32(second.raw)));
-  return hn::Add(hn::ConcatEven(tag, high, low), hn::Set(tag, static_cast<std::int16_t>(zero_point)));
+  const auto stored =
+      hn::Add(hn::ConcatEven(tag, high, low), hn::Set(tag, static_cast<std::int16_t>(zero_point)));
+  return hn::DemoteTo(hn::Half<Tag<T>>(), stored);
+}
+
+/// Rounds half away from zero, adds the zero point and saturates to 8 bits. The values must fit 16 bits.
+template <typename T>
+HWY_INLINE Vector<T> quantize(const Widened<T>& steps, std::int32_t zero_point) {
+  return hn::Combine(Tag<T>(), quantize_half<T>(steps.part[2], steps.part[3], zero_point),
+                     quantize_half<T>(steps.part[0], steps.part[1], zero_point));
+}
+
 #else
+
+/// The two vectors' stored values, taking turns.
+HWY_INLINE Vector<std::int16_t> round_pair(Floats even, Floats odd, std::int32_t zero_point) {
   // Adding 1.5 * 2^23 leaves the nearest integer in the low bits. The factor moves a tie away from zero.
   const Floats factor = splat(1 + 0x1p-23F);
   const Floats shift = splat(0x1.8p23F + static_cast<float>(zero_point));
-  return hn::ConcatEven(tag, hn::BitCast(tag, hn::MulAdd(second, factor, shift)),
-                        hn::BitCast(tag, hn::MulAdd(first, factor, shift)));
+  const auto raised = hn::ShiftLeft<16>(hn::BitCast(Tag<std::uint32_t>(), hn::MulAdd(odd, factor, shift)));
+  const Tag<std::int16_t> tag;
+  return hn::OddEven(hn::BitCast(tag, raised), hn::BitCast(tag, hn::MulAdd(even, factor, shift)));
+}
+
+/// Saturates to 8 bits. Each 16-byte block of the result holds that block of `a`, then that of `b`.
+template <typename T>
+HWY_INLINE Vector<T> pack(Vector<std::int16_t> a, Vector<std::int16_t> b) {
+#if HWY_TARGET == HWY_AVX2
+  return {std::is_signed_v<T> ? _mm256_packs_epi16(a.raw, b.raw) : _mm256_packus_epi16(a.raw, b.raw)};
+#else
+  return {std::is_signed_v<T> ? _mm512_packs_epi16(a.raw, b.raw) : _mm512_packus_epi16(a.raw, b.raw)};
 #endif
 }
 
-/// Turns values counted in steps into 8-bit stored values between two bounds.
+/// The same as NEON's. Narrowing out of order and sorting once at the end saves a third of the instructions.
 template <typename T>
-HWY_INLINE Vector<T> quantize(const Widened<T>& steps, std::int32_t zero_point, Vector<std::int16_t> low,
-                              Vector<std::int16_t> high) {
-  const auto first = hn::Clamp(round_away(steps.part[0], steps.part[1], zero_point), low, high);
-  const auto second = hn::Clamp(round_away(steps.part[2], steps.part[3], zero_point), low, high);
-  return hn::ConcatEven(Tag<T>(), hn::BitCast(Tag<T>(), second), hn::BitCast(Tag<T>(), first));
+HWY_INLINE Vector<T> quantize(const Widened<T>& steps, std::int32_t zero_point) {
+  alignas(16) static constexpr T kByteOrder[] = {0, 2, 4, 6, 1, 3, 5, 7, 8, 10, 12, 14, 9, 11, 13, 15};
+  static constexpr std::int32_t kTwoBlocks[] = {0, 4, 1, 5, 2, 6, 3, 7};
+  static constexpr std::int32_t kFourBlocks[] = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
+  const Vector<T> mixed = pack<T>(round_pair(steps.part[0], steps.part[1], zero_point),
+                                  round_pair(steps.part[2], steps.part[3], zero_point));
+  const Tag<std::int32_t> tag;
+  const auto groups = hn::BitCast(tag, hn::TableLookupBytes(mixed, hn::LoadDup128(Tag<T>(), kByteOrder)));
+  const auto group_order = hn::SetTableIndices(tag, HWY_TARGET == HWY_AVX2 ? +kTwoBlocks : +kFourBlocks);
+  return hn::BitCast(Tag<T>(), hn::TableLookupLanes(groups, group_order));
 }
+
+#endif
 
 /// Streaming needs an address that is a multiple of the vector's size.
 template <bool kStream, typename V>

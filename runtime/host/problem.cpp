@@ -18,9 +18,9 @@ using simd::Target;
 constexpr std::int64_t kBytesPerThread = 128 << 10;
 constexpr std::int64_t kFewestBytesPerThread = 16 << 10;
 constexpr std::int64_t kAssumedCacheBytes = 4 << 20;
-constexpr std::array<std::int64_t, 4> kBlocks = {0, 1 << 14, 1 << 17, 1 << 20};
-constexpr std::int64_t kDefaultBlock = kBlocks[2];
-constexpr int kDefaultUnroll = 4;
+// Blocks keep fast and slow cores equally busy, but cost time where all cores are alike.
+constexpr std::array<std::int64_t, 4> kBlocks = {0, 1 << 16, 1 << 19, 1 << 22};
+constexpr int kDefaultUnroll = 2;
 
 Choice to_choice(const Tuning& tuning) {
   return Choice()
@@ -80,11 +80,10 @@ class HostProblem final : public Problem {
     // In place, the lines to be written are in the cache already.
     const bool in_place =
         std::ranges::any_of(call_.outputs, [](const Tensor& out) { return out.alias.has_value(); });
-    // Blocks keep fast and slow cores equally busy; equal shares keep a small tensor in each core's own
-    // cache.
-    return to_choice(fitted({targets_.back(), kDefaultUnroll, bytes_ / kBytesPerThread,
-                             exceeds_cache ? kDefaultBlock : 0, exceeds_cache && !in_place},
-                            limits));
+    Tuning tuning{targets_.back(), kDefaultUnroll, bytes_ / kBytesPerThread};
+    tuning.stream = exceeds_cache && !in_place && can_stream(tuning.target);
+    if (call_.op == "copy" && !tuning.stream) tuning.target = Target::plain;  // That is, the C library's.
+    return to_choice(fitted(tuning, limits));
   }
 
   /// One thread, which also needs the least workspace.
