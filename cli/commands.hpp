@@ -6,12 +6,14 @@
 
 namespace acl_tune::cli {
 
+Command cache_command();
 Command devices_command();
 
 /// In the order of the help text.
 inline std::vector<Command> all_commands() {
   return {
       devices_command(),
+      cache_command(),
   };
 }
 
