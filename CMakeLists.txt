@@ -5,6 +5,7 @@ project(AclTune VERSION 0.1.0 LANGUAGES C CXX
 option(ACL_TUNE_BUILD_TOOL "Build the acl-tune command as well as the runtime" ${PROJECT_IS_TOP_LEVEL})
 option(ACL_TUNE_INSTALL "Install what is built" ${PROJECT_IS_TOP_LEVEL})
 option(ACL_TUNE_BUILD_BENCHMARKS "Build the programs in benchmarks/" OFF)
+option(ACL_TUNE_BUILD_FUZZERS "Build the libFuzzer programs in tests/fuzz; needs Clang" OFF)
 option(ACL_TUNE_WERROR "Treat warnings as errors" OFF)
 set(ACL_TUNE_SANITIZE "" CACHE STRING "What to pass to -fsanitize, such as address,undefined or thread")
 
@@ -24,6 +25,10 @@ include(cmake/Targets.cmake)
 if(ACL_TUNE_SANITIZE)
   add_compile_options(-fsanitize=${ACL_TUNE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
   add_link_options(-fsanitize=${ACL_TUNE_SANITIZE})
+endif()
+if(ACL_TUNE_BUILD_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 
 add_subdirectory(kernels)

@@ -1,0 +1,5 @@
+find_package(benchmark REQUIRED)
+
+add_executable(cache_benchmark)
+acl_tune_add_folder(cache_benchmark)
+target_link_libraries(cache_benchmark PRIVATE acl_tune_internal benchmark::benchmark_main)

@@ -1,0 +1,18 @@
+if(NOT ACL_TUNE_BUILD_FUZZERS)
+  return()
+endif()
+
+# Each NAME.cpp becomes the program NAME_fuzzer, and a short seeded test that starts from seeds/NAME.
+add_custom_target(fuzzers)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name}_fuzzer ${source})
+  acl_tune_configure_target(${name}_fuzzer)
+  target_link_libraries(${name}_fuzzer PRIVATE acl_tune_tuner test_support -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${name}_fuzzer)
+  add_test(NAME fuzz.${name} COMMAND ${name}_fuzzer -seed=1 -runs=2000 corpus/${name})
+  set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz)
+endforeach()
+file(COPY seeds/ DESTINATION corpus)
+file(COPY ../cache/format-1.db DESTINATION corpus/cache)
