@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <map>
 #include <set>
 
@@ -32,7 +31,7 @@ Ids stored_ids(Database& database, std::string_view sql) {
 
 void expect_all_in(Database& database, const Ids& ids, const Ids& known, std::string_view otherwise) {
   for (const std::string& id : ids) {
-    if (!id.empty() && !known.contains(id)) database.note_damage(otherwise);
+    if (!known.contains(id)) database.note_damage(otherwise);
   }
 }
 
@@ -58,6 +57,7 @@ void check_rows(Database& database) {
     select(database, kTrials, {{{"search", row["id"]}}});
   }
   for (const Row& row : select(database, kDescriptions)) used_blobs.insert(row["text"]);
+  used_blobs.erase("");
   for (const std::string& id : used_blobs) load_blob(database, id);
 
   expect_all_in(database, used_devices, devices, "an entry has lost its device");

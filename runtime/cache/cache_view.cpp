@@ -8,6 +8,19 @@
 #include "runtime/cache/winners.hpp"
 
 namespace acl_tune {
+namespace {
+
+bool has_few_variants(const Problem& problem) {
+  constexpr std::size_t kMost = 1024;
+  std::size_t count = 1;
+  for (const Axis& axis : problem.space(Limits{})) {
+    if (axis.compiled) count *= axis.values.size();
+    if (count > kMost) return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 CacheView::CacheView(Cache& cache, Identity driver, Origin origin)
     : cache_(cache),
@@ -104,10 +117,17 @@ std::optional<Row> CacheView::replacement(const Row& binary) {
   return row;
 }
 
-bool CacheView::has_family(const std::string& family) {
-  return remember(families_, family, [&] {
-    const Filter filter{{{"device", device_}, {"family", family}, {"evictable", "0"}}, "LIMIT 1"};
-    return select_one(database_, kVariants, filter).has_value();
+const std::vector<Choice>& CacheView::stored_variants(const Problem& problem) {
+  const ProblemKey& key = problem.key();
+  return remember(stored_variants_, std::tuple(key.signature, key.pattern, problem.version()), [&] {
+    std::vector<Choice> choices =
+        has_few_variants(problem) ? variant_choices(problem) : std::vector<Choice>();
+    std::erase_if(choices, [&](const Choice& choice) {
+      const std::optional<Variant> variant = problem.variant(choice);
+      return !variant ||
+             !select_one(database_, kVariants, {{{"device", device_}, {"variant", variant->key()}}});
+    });
+    return choices;
   });
 }
 

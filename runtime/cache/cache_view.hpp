@@ -48,8 +48,8 @@ class CacheView {
   const std::vector<Row>& binaries(const Variant& variant);
   /// The row that a tuner has since written in place of one of those, if any.
   std::optional<Row> replacement(const Row& binary);
-  /// Whether the tool has stored any variant of the family for this driver.
-  bool has_family(const std::string& family);
+  /// Those of variant_choices() that have a binary. Empty if the family has too many to go through.
+  const std::vector<Choice>& stored_variants(const Problem& problem);
   std::optional<std::string> blob(std::string_view id);
   std::optional<std::string> description(std::string_view name);
 
@@ -76,7 +76,7 @@ class CacheView {
   std::map<std::string, std::vector<Hint>> exact_winners_;
   std::map<std::tuple<std::string, std::string, int>, std::vector<Hint>> neighbours_;
   std::map<std::string, std::vector<Row>> binaries_;
-  std::map<std::string, bool> families_;
+  std::map<std::tuple<std::string, std::string, std::string>, std::vector<Choice>> stored_variants_;
   std::map<std::string, std::string> binary_misses_;
   std::map<std::string, std::string> winner_misses_;
   std::vector<std::string> damage_;

@@ -4,35 +4,22 @@
 
 #include <algorithm>
 
+#include "runtime/cache/concessions.hpp"
 #include "runtime/cache/misses.hpp"
 
 namespace acl_tune {
 namespace {
 
 constexpr std::size_t kMostNeighbours = 8;
-constexpr std::size_t kMostVariantsToScan = 256;
 
-std::int64_t largest_group(const Plan& plan) {
-  std::int64_t largest = 1;
-  for (const Launch& launch : plan.launches) {
-    largest = std::max(largest, launch.local[0] * launch.local[1] * launch.local[2]);
-  }
-  return largest;
-}
-
-bool has_few_variants(const Problem& problem, const Limits& limits) {
-  std::size_t count = 1;
-  for (const Axis& axis : problem.space(limits)) {
-    if (axis.compiled && (count *= axis.values.size()) > kMostVariantsToScan) return false;
-  }
-  return true;
-}
+/// A winner that had to be changed is no longer exact.
+Match after_change(Match match) { return match == Match::exact ? Match::nearest : match; }
 
 /// One look-up. Each function that offers something returns whether a candidate was accepted.
 class Walk {
  public:
-  Walk(std::span<CacheView* const> views, const Limits& limits, const Problem& problem, const Request& request,
-       const Attempt& attempt)
+  Walk(std::span<CacheView* const> views, const Limits& limits, const Problem& problem,
+       const Request& request, const Attempt& attempt)
       : views_(views), limits_(limits), problem_(problem), request_(request), attempt_(attempt) {}
 
   Finding run() {
@@ -56,7 +43,9 @@ class Walk {
 
   bool offer_default() { return offer("the default", Match::untuned, problem_.default_choice(limits_)); }
 
-  bool offer_generic() { return offer("the generic choice", Match::untuned, problem_.generic_choice(limits_)); }
+  bool offer_generic() {
+    return offer("the generic choice", Match::untuned, problem_.generic_choice(limits_));
+  }
 
   bool offer_own_winners() {
     const std::string version = problem_.version();
@@ -69,7 +58,7 @@ class Walk {
         own_winners_.push_back(winner);
         const std::size_t waiting = unbuilt_.size();
         if (offer("the winner", Match::exact, winner->choice, winner)) return true;
-        if (request_.may_rebuild && winner->from_another_driver && unbuilt_.size() > waiting) {
+        if (request_.may_rebuild && own_winners_.front()->from_another_driver && unbuilt_.size() > waiting) {
           Candidate candidate = std::move(unbuilt_.back());
           unbuilt_.pop_back();
           if (compile(std::move(candidate))) return true;
@@ -88,7 +77,8 @@ class Walk {
     for (CacheView* view : views_) {
       for (const Hint& winner : view->nearby_winners(problem_.key())) {
         stale |= winner.version != version;
-        if (winner.version == version) similar.emplace_back(distance(problem_.key(), winner.problem), &winner);
+        if (winner.version == version)
+          similar.emplace_back(distance(problem_.key(), winner.problem), &winner);
       }
     }
     if (similar.empty()) stale ? note_stale() : note_no_winners();
@@ -98,14 +88,16 @@ class Walk {
   bool offer_nearest_winners() {
     auto similar = similar_winners();
     for (std::size_t tried = 0; tried < kMostNeighbours && !similar.empty(); ++tried) {
-      const auto nearest = std::ranges::min_element(similar, {}, [](const auto& entry) { return entry.first; });
+      const auto nearest =
+          std::ranges::min_element(similar, {}, [](const auto& entry) { return entry.first; });
       const Hint* winner = nearest->second;
       similar.erase(nearest);
       if (tried == 0 && winner->problem != problem_.key()) {
         note(fmt::format("no winner for this '{}': {}", problem_.key().signature,
                          problem_difference(problem_.key(), winner->problem)));
       }
-      if (offer("a similar problem's winner", Match::nearest, problem_.adapt(winner->choice, limits_), winner)) {
+      if (offer("a similar problem's winner", Match::nearest, problem_.adapt(winner->choice, limits_),
+                winner)) {
         return true;
       }
     }
@@ -113,25 +105,20 @@ class Walk {
   }
 
   bool offer_other_variants() {
-    const Choice base = problem_.default_choice(limits_);
-    const std::optional<Variant> variant = problem_.variant(base);
-    const auto has_family = [&](CacheView* view) { return view->has_family(variant->family->name); };
-    if (!variant || std::ranges::none_of(views_, has_family) || !has_few_variants(problem_, limits_)) return false;
-    for (const Choice& compiled : variant_choices(problem_)) {
-      const std::optional<Variant> other = problem_.variant(compiled);
-      if (!other || stored_binaries(*other, compiled).empty()) continue;
-      Choice choice = base;
-      for (const auto& [name, value] : compiled.values()) choice.set(name, value);
-      if (offer({}, Match::untuned, problem_.adapt(choice, limits_))) return true;
+    for (CacheView* view : views_) {
+      // What the runtime happened to build for one shape should not become the choice for all.
+      if (view->origin() == Origin::writable_cache && request_.may_compile) continue;
+      for (const Choice& compiled : view->stored_variants(problem_)) {
+        if (offer({}, Match::untuned, problem_.adapt(compiled, limits_))) return true;
+      }
     }
     return false;
   }
 
-  bool offer_from_source() {
+  void offer_from_source() {
     for (std::size_t i = 0; request_.may_compile && i < unbuilt_.size(); ++i) {
-      if (compile(Candidate(unbuilt_[i]))) return true;
+      if (compile(unbuilt_[i])) return;
     }
-    return false;
   }
 
   /// Offers the choice with each of its stored binaries. If none will do, it waits in `unbuilt_`.
@@ -139,9 +126,9 @@ class Walk {
   bool offer(std::string_view what, Match match, Choice choice, const Hint* winner = nullptr) {
     if (std::ranges::find(offered_, choice) != offered_.end()) return false;
     offered_.push_back(choice);
-    std::optional<Plan> plan = usable_plan(what, choice, limits_);
-    if (!plan) return false;
-    Candidate candidate{match, std::move(choice), std::move(*plan), winner};
+    std::optional<Candidate> made = make_candidate(what, match, std::move(choice), winner);
+    if (!made) return false;
+    Candidate& candidate = *made;
     if (limits_.kind == DeviceKind::host) return submit(candidate) == Verdict::accepted;
 
     const std::vector<StoredBinary> binaries = stored_binaries(candidate.plan.variant, candidate.choice);
@@ -173,26 +160,30 @@ class Walk {
     return verdict;
   }
 
-  // A compiled kernel may take fewer items than the device does, and only the driver knows how many.
   std::optional<Candidate> with_smaller_groups(const Candidate& candidate) {
-    Limits limits = limits_;
-    limits.max_group_size = largest_group(candidate.plan) / 2;
-    if (limits.max_group_size < 1) return std::nullopt;
-    Choice choice = problem_.adapt(candidate.choice, limits);
-    std::optional<Plan> plan = usable_plan({}, choice, limits);
-    if (!plan) return std::nullopt;
-    const Match match = candidate.match == Match::exact ? Match::nearest : candidate.match;
-    return Candidate{match, std::move(choice), std::move(*plan), candidate.winner};
+    const std::optional<Choice> choice = halve_groups(problem_, candidate.choice, candidate.plan, limits_);
+    return choice ? make_candidate({}, after_change(candidate.match), *choice, candidate.winner)
+                  : std::nullopt;
   }
 
-  std::optional<Plan> usable_plan(std::string_view what, const Choice& choice, const Limits& limits) {
-    std::optional<Plan> plan = problem_.plan(choice, limits);
-    if (plan && static_cast<std::uint64_t>(plan->workspace_bytes) <= request_.workspace_limit) return plan;
-    if (what.empty()) return std::nullopt;
-    note(plan ? fmt::format("{} ({}) needs a workspace of {} bytes, over the limit of {}", what, choice.text(),
-                            plan->workspace_bytes, request_.workspace_limit)
-              : fmt::format("{} ({}) is not legal for this problem and device", what, choice.text()));
-    return std::nullopt;
+  /// Empty if the choice is illegal, or cannot be brought within the workspace limit.
+  std::optional<Candidate> make_candidate(std::string_view what, Match match, Choice choice,
+                                          const Hint* winner) {
+    std::optional<Plan> plan = problem_.plan(choice, limits_);
+    if (!plan) {
+      if (!what.empty())
+        note(fmt::format("{} ({}) is not legal for this problem and device", what, choice.text()));
+      return std::nullopt;
+    }
+    if (static_cast<std::uint64_t>(plan->workspace_bytes) <= request_.workspace_limit) {
+      return Candidate{match, std::move(choice), std::move(*plan), winner};
+    }
+    if (!what.empty()) {
+      note(fmt::format("{} ({}) needs a workspace of {} bytes, over the limit of {}", what, choice.text(),
+                       plan->workspace_bytes, request_.workspace_limit));
+    }
+    const std::optional<Choice> leaner = fit_workspace(problem_, choice, limits_, request_.workspace_limit);
+    return leaner ? make_candidate({}, after_change(match), *leaner, winner) : std::nullopt;
   }
 
   /// Those that were taken after launching this very choice come first.
@@ -213,7 +204,8 @@ class Walk {
   }
 
   void note(std::string miss) {
-    if (std::ranges::find(finding_.misses, miss) == finding_.misses.end()) finding_.misses.push_back(std::move(miss));
+    if (std::ranges::find(finding_.misses, miss) == finding_.misses.end())
+      finding_.misses.push_back(std::move(miss));
   }
 
   void note_from(const CacheView& view, const std::string& what, const std::string& why) {
@@ -221,9 +213,10 @@ class Walk {
   }
 
   void note_stale() {
-    note(fmt::format("a winner for '{}' is stale: the family version (kernel source or launch rule) has changed; "
-                     "tune again",
-                     problem_.key().signature));
+    note(fmt::format(
+        "a winner for '{}' is stale: the family version (kernel source or launch rule) has changed; "
+        "tune again",
+        problem_.key().signature));
   }
 
   void note_no_winners() {

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <random>
 
 #include "compiler/maintenance/contents.hpp"
@@ -47,9 +48,14 @@ TEST_F(Storage, ProgramsComeBackAndUnusedOnesGo) {
 TEST_F(Storage, OptionsAndSourceArePartOfTheKeyButTheirOrderIsNot) {
   cache.store_program(board, {{fake_variant({{"F", "EXP"}, {"VEC", "4"}})}, "exp"});
   cache.store_program(board, {{fake_variant({{"F", "LOG"}, {"VEC", "4"}})}, "log"});
-  EXPECT_EQ(cache.program(board.identity, fake_variant(Settings::parse("VEC=4 F=EXP").value())).value().binary, "exp");
-  EXPECT_EQ(cache.program(board.identity, fake_variant(Settings::parse("VEC=4 F=LOG").value())).value().binary, "log");
-  EXPECT_FALSE(cache.has_variant(board.identity, fake_variant({{"F", "EXP"}, {"VEC", "4"}}, "an edited header")));
+  EXPECT_EQ(
+      cache.program(board.identity, fake_variant(Settings::parse("VEC=4 F=EXP").value())).value().binary,
+      "exp");
+  EXPECT_EQ(
+      cache.program(board.identity, fake_variant(Settings::parse("VEC=4 F=LOG").value())).value().binary,
+      "log");
+  EXPECT_FALSE(
+      cache.has_variant(board.identity, fake_variant({{"F", "EXP"}, {"VEC", "4"}}, "an edited header")));
 }
 
 TEST_F(Storage, TwoAbisShareAFileButNoBinary) {
@@ -69,8 +75,9 @@ TEST_F(Storage, AWinnerComesBackWhole) {
   cache.store_winner(board, stored);
   const Winner found = cache.winner(board.identity, stored.problem).value();
   const auto fields = [](const Winner& w) {
-    return std::tie(w.problem, w.version, w.choice, w.tuned_on, w.case_name, w.case_text, w.mode, w.checked_against,
-                    w.time.median_us, w.time.low_us, w.time.high_us, w.time.samples_us, w.default_time.median_us);
+    return std::tie(w.problem, w.version, w.choice, w.tuned_on, w.case_name, w.case_text, w.mode,
+                    w.checked_against, w.time.median_us, w.time.low_us, w.time.high_us, w.time.samples_us,
+                    w.default_time.median_us);
   };
   EXPECT_TRUE(fields(found) == fields(stored));
   EXPECT_EQ(cached_devices(cache).at(0).info.limits, board.limits);
@@ -95,7 +102,9 @@ TEST_F(Storage, WinnersBelongToTheModelAndEachDriverPrefersItsOwn) {
 
 TEST_F(Storage, TheNearestWinnerIsThatOfAFullScan) {
   std::mt19937 random(1);
-  const auto draw = [&] { return static_cast<std::int64_t>(std::exp2(static_cast<double>(random() % 3000) / 100)); };
+  const auto draw = [&] {
+    return static_cast<std::int64_t>(std::exp2(static_cast<double>(random() % 3000) / 100));
+  };
   std::vector<ProblemKey> tuned;
   for (const std::size_t count : {10U, 200U}) {
     cache.store_together([&] {
@@ -108,7 +117,8 @@ TEST_F(Storage, TheNearestWinnerIsThatOfAFullScan) {
     for (int i = 0; i < 50; ++i) {
       const ProblemKey problem = fake_winner(board, draw()).problem;
       const auto gap = [&](const ProblemKey& other) { return distance(problem, other); };
-      EXPECT_EQ(gap(cache.nearest_winners(board.identity, problem, 3).at(0).problem), gap(std::ranges::min(tuned, {}, gap)));
+      EXPECT_EQ(gap(cache.nearest_winners(board.identity, problem, 3).at(0).problem),
+                gap(std::ranges::min(tuned, {}, gap)));
     }
   }
 }
@@ -147,8 +157,8 @@ TEST_F(Storage, AFailedBatchStoresNothing) {
 }
 
 TEST_F(Storage, StoringAgainRepairs) {
-  for (const char* edit : {"UPDATE blobs SET size = 1 << 40", "UPDATE blobs SET zstd = x'00'", "DELETE FROM blobs",
-                           "UPDATE variants SET options = 'x'"}) {
+  for (const char* edit : {"UPDATE blobs SET size = 1 << 40", "UPDATE blobs SET zstd = x'00'",
+                           "DELETE FROM blobs", "UPDATE variants SET options = 'x'"}) {
     cache.store_program(board, {{a}, "binary"});
     execute_sql(path, edit);
     EXPECT_FALSE(cache.has_variant(board.identity, a)) << edit;
@@ -182,18 +192,23 @@ TEST(Opening, OtherFilesAreRefusedAndLeftAlone) {
   execute_sql(folder / "newer", "PRAGMA user_version = 2");
   Cache::open_to_write(folder / "view");
   execute_sql(folder / "view",
-              "DROP TABLE devices; CREATE VIEW devices AS WITH r(x) AS (SELECT 1 UNION ALL SELECT x FROM r) SELECT x FROM r");
+              "DROP TABLE devices; CREATE VIEW devices AS WITH r(x) AS (SELECT 1 UNION ALL SELECT x FROM r) "
+              "SELECT x FROM r");
   const std::vector<std::string> names = names_in(folder.path());
-  for (const auto& [name, cause] : std::map<std::string, std::string>{
-           {"text", "not a cache"}, {"foreign", "another program's"}, {"newer", "newer than"}, {"view", "damaged"}}) {
+  for (const auto& [name, cause] : std::map<std::string, std::string>{{"text", "not a cache"},
+                                                                      {"foreign", "another program's"},
+                                                                      {"newer", "newer than"},
+                                                                      {"view", "damaged"}}) {
     const Path path = folder / name;
     const std::string before = bytes_of(path);
     EXPECT_TRUE(mentions(error_message([&] { Cache::open_to_read(path); }, Code::bad_cache), cause));
     EXPECT_TRUE(mentions(error_message([&] { Cache::open_to_write(path); }, Code::bad_cache), cause));
     EXPECT_EQ(bytes_of(path), before);
   }
-  EXPECT_TRUE(mentions(error_message([&] { Cache::open_to_read(folder / "none"); }, Code::bad_cache), "no such file"));
-  EXPECT_TRUE(mentions(error_message([&] { Cache::open_to_write(folder.path()); }, Code::bad_cache), "not a file"));
+  EXPECT_TRUE(mentions(error_message([&] { Cache::open_to_read(folder / "none"); }, Code::bad_cache),
+                       "no such file"));
+  EXPECT_TRUE(
+      mentions(error_message([&] { Cache::open_to_write(folder.path()); }, Code::bad_cache), "not a file"));
   EXPECT_TRUE(mentions(error_message([&] { Cache::open_to_write(folder / "a/b"); }, Code::io), "no folder"));
   EXPECT_EQ(names_in(folder.path()), names);
 }
@@ -231,9 +246,12 @@ TEST(HardwareModel, OutlastsUpdatesAndTellsChipsApart) {
   EXPECT_EQ(model("Mali-G610", "OpenCL 2.1 v1.r30p0"), model("Mali-G610 MC4 r0p0", "OpenCL 3.0 v1.r38p1"));
   EXPECT_NE(model("Mali-G610"), model("Mali-G710"));
   EXPECT_NE(model("Mali-G610", "", 4), model("Mali-G610", "", 6));
-  EXPECT_EQ(model("QUALCOMM Adreno(TM)", "OpenCL 2.0 Adreno(TM) 650"), model("QUALCOMM Adreno(TM) 650", "OpenCL 3.0 Adreno(TM) 650"));
-  EXPECT_NE(model("QUALCOMM Adreno(TM)", "OpenCL 2.0 Adreno(TM) 650"), model("QUALCOMM Adreno(TM)", "OpenCL 2.0 Adreno(TM) 640"));
-  EXPECT_EQ(model("Radeon (navi21, LLVM 15.0.6, DRM 3.49)"), model("Radeon (radeonsi, navi21, ACO, DRM 3.61)"));
+  EXPECT_EQ(model("QUALCOMM Adreno(TM)", "OpenCL 2.0 Adreno(TM) 650"),
+            model("QUALCOMM Adreno(TM) 650", "OpenCL 3.0 Adreno(TM) 650"));
+  EXPECT_NE(model("QUALCOMM Adreno(TM)", "OpenCL 2.0 Adreno(TM) 650"),
+            model("QUALCOMM Adreno(TM)", "OpenCL 2.0 Adreno(TM) 640"));
+  EXPECT_EQ(model("Radeon (navi21, LLVM 15.0.6, DRM 3.49)"),
+            model("Radeon (radeonsi, navi21, ACO, DRM 3.61)"));
 }
 
 }  // namespace
