@@ -45,10 +45,14 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 std::string suggest(std::string_view unknown, const std::vector<std::string>& known) {
   constexpr std::size_t kLongestName = 64;
   const std::string typed = lower_case(unknown.substr(0, kLongestName));
-  const auto distance = [&](const std::string& name) { return edit_distance(typed, lower_case(name)); };
+  // An abbreviation counts as one slip.
+  const auto distance = [&](const std::string& name) {
+    const std::size_t edits = edit_distance(typed, lower_case(name));
+    return typed.size() > 1 && name.starts_with(typed) ? std::min<std::size_t>(edits, 1) : edits;
+  };
   const auto nearest = std::ranges::min_element(known, {}, distance);
   if (nearest == known.end()) return "there are none to choose from";
-  if (2 * distance(*nearest) <= std::max(typed.size(), nearest->size()) || nearest->starts_with(typed)) {
+  if (2 * distance(*nearest) <= std::max(typed.size(), nearest->size())) {
     return fmt::format("did you mean '{}'?", *nearest);
   }
   return "expected one of " + join(known, ", ");

@@ -17,8 +17,20 @@ constexpr std::size_t kMaxTensors = 64;
 constexpr std::size_t kMaxScales = std::size_t{1} << 20;
 constexpr std::size_t kMaxNameBytes = 256;
 
-DataType read_type(const JsonValue& json) {
+/// Text that is short and plain enough to stand in a message or a table.
+std::string read_name(const JsonValue& json) {
   const std::string& name = json.string();
+  if (name.empty() || name.size() > kMaxNameBytes) {
+    json.refuse(fmt::format("must have 1 to {} bytes, but has {}", kMaxNameBytes, name.size()));
+  }
+  for (const char letter : name) {
+    if (static_cast<unsigned char>(letter) < ' ') json.refuse("must not hold control characters");
+  }
+  return name;
+}
+
+DataType read_type(const JsonValue& json) {
+  const std::string name = read_name(json);
   try {
     return parse_data_type(name);
   } catch (const Error& error) {
@@ -67,9 +79,9 @@ std::vector<Tensor> read_tensors(const std::optional<JsonValue>& list, bool are_
 }
 
 Activation read_activation(const JsonValue& json) {
-  if (json.is_string()) return {json.string()};
+  if (json.is_string()) return {read_name(json)};
   json.allow_keys({"function", "a", "b"});
-  Activation activation{json.at("function").string()};
+  Activation activation{read_name(json.at("function"))};
   if (const auto a = json.find("a")) activation.a = a->number();
   if (const auto b = json.find("b")) activation.b = b->number();
   return activation;
@@ -80,7 +92,7 @@ Parameter read_parameter(const JsonValue& json, const Parameter& like) {
   if (std::holds_alternative<bool>(like)) return json.boolean();
   if (std::holds_alternative<std::int64_t>(like)) return json.integer();
   if (std::holds_alternative<double>(like)) return json.number();
-  if (std::holds_alternative<std::string>(like)) return json.string();
+  if (std::holds_alternative<std::string>(like)) return read_name(json);
   return read_activation(json);
 }
 
@@ -100,19 +112,8 @@ JsonValue required(const JsonValue& json, std::string_view key) {
   return json.at(key);
 }
 
-std::string read_name(const JsonValue& json) {
-  const std::string& name = json.string();
-  if (name.empty() || name.size() > kMaxNameBytes) {
-    json.refuse(fmt::format("must have 1 to {} bytes, but has {}", kMaxNameBytes, name.size()));
-  }
-  for (const char letter : name) {
-    if (static_cast<unsigned char>(letter) < ' ') json.refuse("must not hold control characters");
-  }
-  return name;
-}
-
 Case read_case(const JsonValue& json, std::string name) {
-  Case result{std::move(name), find_builtin(required(json, "op").string())};
+  Case result{std::move(name), find_builtin(read_name(required(json, "op")))};
   const Parameters defaults = result.operation->defaults();
   json.allow_keys(case_keys(defaults));
 

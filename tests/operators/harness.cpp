@@ -117,6 +117,11 @@ Limits limits_as(DeviceKind kind) {
   return limits;
 }
 
+Case builtin_case(const Call& call) {
+  const OperationPtr operation = find_builtin(call.op);
+  return {"", operation, operation->complete(call)};
+}
+
 Trial::Trial(const Case& test_case, Fill fill, std::uint64_t seed)
     : case_(test_case),
       problem_(make_problem(*case_.operation, case_.call, test_device().info.limits)),
@@ -152,6 +157,17 @@ void Trial::expect_right_untuned(const std::function<void(const std::vector<Byte
       if (also) also(after_);
     }
   }
+}
+
+void Trial::expect_right_with_every_variant() {
+  const Limits& limits = test_device().info.limits;
+  std::set<Choice> choices;
+  for (const Choice& partial : variant_choices(*problem_)) {
+    const Choice choice = problem_->adapt(partial, limits);
+    if (problem_->plan(choice, limits)) choices.insert(choice);
+  }
+  ASSERT_FALSE(choices.empty());
+  for (const Choice& choice : choices) ASSERT_TRUE(is_right(choice, limits));
 }
 
 Choice with_random_settings(const Problem& problem, const Choice& choice, const Limits& limits,

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,6 +37,9 @@ std::optional<std::size_t> program_of(const Variant& variant);
 /// The limits of the device under test, as if it were of this kind.
 Limits limits_as(DeviceKind kind);
 
+/// Completes a call of a built-in operator.
+Case builtin_case(const Call& call);
+
 /// A complete call with its data, ready to be run with any choice.
 class Trial {
  public:
@@ -49,6 +53,8 @@ class Trial {
   /// The same for the choices that an untuned application may get: the default and the generic one, of a
   /// GPU and of a CPU. `also` then looks at the buffers after each.
   void expect_right_untuned(const std::function<void(const std::vector<Bytes>&)>& also = {});
+  /// The same for each variant that serves the call.
+  void expect_right_with_every_variant();
 
  private:
   Case case_;

@@ -1,4 +1,5 @@
 #include <rapidcheck.h>
+#include <rapidcheck/detail/TestListenerAdapter.h>
 
 #include <sstream>
 
@@ -22,7 +23,8 @@ void expect_property(int runs, const std::function<void()>& property) {
   rc::detail::TestParams parameters;
   parameters.seed = test_seed();
   parameters.maxSuccess = runs;
-  const auto result = rc::detail::checkTestable(property, rc::detail::TestMetadata(), parameters);
+  rc::detail::TestListenerAdapter silent;
+  const auto result = rc::detail::checkTestable(property, rc::detail::TestMetadata(), parameters, silent);
   if (result.is<rc::detail::SuccessResult>()) return;
   std::ostringstream message;
   rc::detail::printResultMessage(result, message);

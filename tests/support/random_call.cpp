@@ -15,7 +15,9 @@ bool has_coefficients(const Call& call) { return call.op == "add_mul_add"; }
 
 bool has_zero_point(DataType type) { return type == DataType::qasymm8 || type == DataType::qasymm8_signed; }
 
-Call completed(const Call& call) { return find_builtin(call.op)->complete(call); }
+Call completed(const Call& call) {
+  return (call.op == "copy" ? copy_operation() : find_builtin(call.op))->complete(call);
+}
 
 /// Gives a per-channel tensor one scale for each element, all near its first.
 void fit_scales(Tensor& tensor) {

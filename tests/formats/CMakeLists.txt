@@ -1,0 +1,1 @@
+acl_tune_add_tests(formats acl_tune_tuner test_support)
