@@ -6,15 +6,19 @@
 
 namespace acl_tune::cli {
 
-Command cache_command();
 Command devices_command();
+Command variants_command();
+Command compile_command();
+Command tune_command();
+Command bench_command();
+Command run_command();
+Command cache_command();
+Command worker_command();
 
 /// In the order of the help text.
 inline std::vector<Command> all_commands() {
-  return {
-      devices_command(),
-      cache_command(),
-  };
+  return {devices_command(), variants_command(), compile_command(), tune_command(),
+          bench_command(),   run_command(),      cache_command(),   worker_command()};
 }
 
 }  // namespace acl_tune::cli

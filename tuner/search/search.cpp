@@ -64,7 +64,12 @@ std::vector<std::size_t> sizes_of(const SearchSpace& space) {
 struct Search::State {
   State(SearchSpace searched, std::uint64_t seed)
       : space(std::move(searched)), random(seed), walk(sizes_of(space), random), similarity(space.axes) {
-    sample(kSampleSize);
+    if (!space.listed) {
+      sample(kSampleSize);
+      return;
+    }
+    for (const Point& point : *space.listed) offer(point);
+    walk.finish();
   }
 
   [[nodiscard]] bool legal(const Point& point) const { return !space.legal || space.legal(point); }

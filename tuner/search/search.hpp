@@ -18,6 +18,8 @@ struct SearchSpace {
   std::vector<std::vector<std::string>> axes;
   /// The constraints. Without it every point is legal.
   std::function<bool(const Point&)> legal;
+  /// Every legal point, if they are known. That spares looking for a few of them in a large grid.
+  std::optional<std::vector<Point>> listed{};
 };
 
 /// Finds a point of low cost in few evaluations. It knows nothing of what is being measured.

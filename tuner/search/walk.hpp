@@ -21,6 +21,7 @@ class Walk {
   [[nodiscard]] bool finished() const { return finished_; }
   [[nodiscard]] const Point& point() const { return point_; }
   void advance();
+  void finish() { finished_ = true; }
 
  private:
   // Points are numbers with one digit for each axis. Adding a stride that shares no factor with the grid's

@@ -1,0 +1,132 @@
+#include "tuner/explorer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <utility>
+
+#include "tuner/race.hpp"
+
+namespace acl_tune {
+namespace {
+
+/// What screening a candidate that needs no compiling takes, in the unit of TestBench::effort().
+constexpr double kScreeningEffort = 0.02;
+constexpr double kOutOfReach = 1e30;
+
+/// Then each candidate is a program of its own, there may be millions, and nothing vouches for any of them.
+bool is_users_kernel(const Assignment& assignment) {
+  const Problem& problem = assignment.problem;
+  const std::optional<Variant> variant = problem.variant(problem.default_choice(assignment.limits));
+  return assignment.limits.kind != DeviceKind::host && !(variant && variant->family->batchable);
+}
+
+}  // namespace
+
+Explorer::Explorer(const Assignment& assignment, Trials& trials)
+    : assignment_(assignment),
+      trials_(trials),
+      bench_(trials.bench()),
+      space_(assignment.problem, assignment.limits, assignment.mode.breadth),
+      check_each_(is_users_kernel(assignment)),
+      search_(space_.search_space(!check_each_), assignment.seed),
+      most_candidates_(assignment.mode.candidates),
+      effort_left_(assignment.mode.effort - trials.elapsed()) {
+  if (check_each_) {
+    most_candidates_ =
+        std::isfinite(assignment.seconds) ? SIZE_MAX : assignment.mode.candidates_in_large_space;
+    effort_left_ = HUGE_VAL;
+  }
+  for (const Contender* candidate : trials.all()) {
+    if (candidate->failed() || candidate->cost > 0) tell_search(*candidate);
+  }
+}
+
+void Explorer::tell_search(const Contender& candidate) {
+  if (const std::optional<Point> point = space_.point(candidate.choice())) {
+    search_.record(*point, candidate.failed() ? std::nullopt : std::optional(candidate.cost));
+  }
+}
+
+void Explorer::enter(const Choice& choice) {
+  if (!assignment_.problem.plan(choice, assignment_.limits)) return;
+  Contender& candidate = trials_[choice];
+  if (candidate.failed() || candidate.cost > 0 || std::ranges::count(round_, &candidate) > 0) return;
+  effort_left_ -= bench_.effort(choice);
+  bench_.order(choice);
+  round_.push_back(&candidate);
+}
+
+void Explorer::enter_seeds() {
+  const Problem& problem = assignment_.problem;
+  enter(problem.default_choice(assignment_.limits));
+  if (assignment_.earlier_winner) enter(*assignment_.earlier_winner);
+  for (const Choice& choice : assignment_.similar) enter(problem.adapt(choice, assignment_.limits));
+}
+
+void Explorer::enter_proposals(bool within_allowance) {
+  const auto affordable = [&](double effort) { return !within_allowance || effort == 0 || effort_left_ > 0; };
+  const Search::Effort weigh = [&](const Point& point) {
+    const double effort = bench_.effort(space_.choice(point));
+    return affordable(effort) ? kScreeningEffort + effort : kOutOfReach;
+  };
+  while (round_.size() < bench_.appetite() &&
+         (!within_allowance || trials_.all().size() < most_candidates_)) {
+    const std::optional<Point> point = search_.propose(check_each_ ? Search::Effort() : weigh);
+    if (!point) return;
+    const Choice choice = space_.choice(*point);
+    if (!affordable(bench_.effort(choice))) return;
+    enter(choice);
+  }
+}
+
+void Explorer::run_round() {
+  const std::vector<Contender*> newcomers = std::exchange(round_, {});
+  if (check_each_) {
+    for (Contender* candidate : newcomers) trials_.check(*candidate);
+  }
+  screen(trials_, newcomers);
+  trials_.save();
+  for (const Contender* candidate : newcomers) tell_search(*candidate);
+  const std::vector<Contender*> ranking = trials_.ranking();
+  if (!ranking.empty()) {
+    std::erase(leaders_, ranking.front());
+    leaders_.insert(leaders_.begin(), ranking.front());
+  }
+  assignment_.on_round();
+}
+
+double Explorer::seconds_to_decide() const {
+  constexpr double kDuelPasses = 7;
+  const std::vector<Contender*> ranking = trials_.ranking();
+  if (ranking.empty()) return 0;
+  const auto batch = [](const Contender* candidate) {
+    return std::max(kDecidingBatch, candidate->cost / 1e6);
+  };
+  const double final_batches =
+      static_cast<double>(assignment_.mode.finalists) * assignment_.mode.final_passes;
+  return (final_batches + kDuelPasses) * batch(ranking.front()) + kDuelPasses * batch(trials_.all().front());
+}
+
+bool Explorer::explore(double end) {
+  enter_seeds();
+  double last_round = 0;
+  while (true) {
+    const double began = bench_.now();
+    const bool late = began + last_round + seconds_to_decide() > end;
+    if (late && round_.empty()) return false;
+    if (!late) enter_proposals(true);
+    if (round_.empty()) return true;
+    run_round();
+    last_round = bench_.now() - began;
+  }
+}
+
+bool Explorer::explore_further() {
+  enter_proposals(false);
+  if (round_.empty()) return false;
+  run_round();
+  return true;
+}
+
+}  // namespace acl_tune

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "tuner/space.hpp"
+#include "tuner/tune_problem.hpp"
+
+namespace acl_tune {
+
+/// Screens a problem's candidates in rounds: first the default and known winners, then what a search
+/// proposes.
+class Explorer {
+ public:
+  Explorer(const Assignment& assignment, Trials& trials);
+
+  /// Goes on until the mode's allowance is spent. False if the time until `end` ran out first.
+  bool explore(double end);
+  /// One more round, whatever the allowance. False if no candidate is left.
+  bool explore_further();
+
+  /// Those that have led at some time, the latest first.
+  [[nodiscard]] const std::vector<Contender*>& leaders() const { return leaders_; }
+
+ private:
+  void enter(const Choice& choice);
+  void enter_seeds();
+  void enter_proposals(bool within_allowance);
+  void run_round();
+  void tell_search(const Contender& candidate);
+  [[nodiscard]] double seconds_to_decide() const;
+
+  const Assignment& assignment_;
+  Trials& trials_;
+  TestBench& bench_;
+  ChoiceSpace space_;
+  bool check_each_;
+  Search search_;
+  std::size_t most_candidates_;
+  double effort_left_;
+  std::vector<Contender*> round_;
+  std::vector<Contender*> leaders_;
+};
+
+}  // namespace acl_tune

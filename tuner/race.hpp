@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "tuner/trials.hpp"
+
+// Ways to compare candidates. Each takes their samples in turn, so that drift hits them all alike.
+namespace acl_tune {
+
+inline constexpr double kScreeningBatch = 1e-3;  ///< Seconds.
+inline constexpr double kDecidingBatch = 2e-3;
+
+/// Gives each newcomer a cost from a few short batches, and fewer if it clearly loses. The leader so far
+/// runs with them, and ties their costs to the earlier ones.
+void screen(Trials& trials, const std::vector<Contender*>& newcomers);
+
+/// The fastest over at most `passes` batches each; null if they all fail.
+Contender* run_final(Trials& trials, const std::vector<Contender*>& finalists, int passes);
+
+struct Duel {
+  bool challenger_wins = false;  ///< By more than the noise.
+  Timing challenger;
+  Timing incumbent;
+};
+
+/// A fresh, paired measurement. It ends early if the outcome is plain, and takes up to `most_passes` if a
+/// gain is likely but not yet certain. The caller must look whether either of them has failed.
+Duel run_duel(Trials& trials, Contender& challenger, Contender& incumbent, int most_passes);
+
+/// A fresh measurement of one candidate.
+Timing time_alone(Trials& trials, Contender& candidate);
+
+}  // namespace acl_tune

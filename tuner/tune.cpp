@@ -1,0 +1,308 @@
+#include "tuner/tune.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "compiler/grouping.hpp"
+#include "compiler/pack.hpp"
+#include "runtime/core/error.hpp"
+#include "runtime/core/text.hpp"
+#include "tuner/agenda.hpp"
+#include "tuner/messages.hpp"
+#include "tuner/race.hpp"
+#include "tuner/tune_problem.hpp"
+#include "tuner/worker/worker_bench.hpp"
+
+namespace acl_tune {
+namespace {
+
+using State = ProblemResult::State;
+
+constexpr std::size_t kSimilarWinners = 3;
+
+// Parts of a budget, and what packing takes, in seconds.
+constexpr double kSurveyShare = 0.15;
+constexpr double kMostPackingShare = 0.25;
+constexpr double kPackingSeconds = 1;
+constexpr double kPackingSecondsPerProblem = 0.25;
+
+/// One run of the tuner over a cache.
+class Session {
+ public:
+  Session(const Device& device, Cache& cache, const TuneOptions& options, const Mode& mode,
+          const Reporter& reporter, std::vector<Topic>& topics)
+      : device_(device.info),
+        cache_(cache),
+        options_(options),
+        mode_(mode),
+        reporter_(reporter),
+        topics_(topics),
+        store_(cache, device.info, reporter),
+        site_(device.id, options.workers),
+        pool_(site_),
+        bench_(device, site_, pool_) {}
+
+  void run() {
+    std::vector<Topic*> open = find_open_topics();
+    build_essentials();
+    if (std::isfinite(deadline().at)) {
+      tune_within_budget(std::move(open));
+    } else {
+      for (Topic* topic : open) tune_topic(*topic, kForever);
+    }
+    pool_.wait();
+    if (is_host()) return;
+    reporter_.status("building the winners' final binaries");
+    pack(variants_to_pack(cache_, device_, changed_variants_), device_, site_, pool_, store_);
+  }
+
+  TuneSummary summary() {
+    TuneSummary result{.unbuilt = store_.failures(), .serves_workload = true};
+    for (const std::string& variant : bench_.compiler_casualties()) {
+      if (std::ranges::count(result.unbuilt, variant, &Unbuilt::variant) > 0) continue;
+      result.unbuilt.push_back({variant, "the compiler crashed or hung"});
+    }
+    for (Topic& topic : topics_) {
+      const std::optional<Winner>& winner = topic.result.winner;
+      result.serves_workload &=
+          (winner && has_binary(topic, winner->choice)) || has_binary(topic, generic(topic));
+      result.problems.push_back(std::move(topic.result));
+    }
+    return result;
+  }
+
+ private:
+  [[nodiscard]] bool is_host() const { return device_.limits.kind == DeviceKind::host; }
+  [[nodiscard]] const Deadline& deadline() const { return options_.workers.deadline; }
+  [[nodiscard]] Choice generic(const Topic& topic) const {
+    return topic.problem->generic_choice(device_.limits);
+  }
+
+  bool has_binary(const Topic& topic, const Choice& choice) {
+    const std::optional<Variant> variant = topic.problem->variant(choice);
+    return is_host() || (variant && cache_.has_variant(device_.identity, *variant));
+  }
+
+  /// Whether the winner came from this very kernel and a search at least as thorough as the one asked for.
+  [[nodiscard]] bool is_enough(const Topic& topic, const Winner& winner) const {
+    const Mode* mode = find_mode(winner.mode);
+    return !options_.again && mode != nullptr && mode->thoroughness >= mode_.thoroughness &&
+           winner.version == topic.problem->version() && topic.problem->plan(winner.choice, device_.limits);
+  }
+
+  std::vector<Topic*> find_open_topics() {
+    std::vector<Topic*> open;
+    for (Topic& topic : topics_) {
+      std::optional<Winner> winner = cache_.winner(device_.identity, topic.problem->key());
+      if (winner && winner->tuned_on == device_.identity && is_enough(topic, *winner)) {
+        topic.result.state = State::kept;
+        topic.result.winner = std::move(winner);
+        ++finished_;
+      } else {
+        open.push_back(&topic);
+      }
+    }
+    return open;
+  }
+
+  /// The generic variants, with which every case runs whatever happens later, and any lost binary of a
+  /// winner.
+  void build_essentials() {
+    if (is_host()) return;
+    WantedVariants wanted;
+    for (const Topic& topic : topics_) {
+      const std::string text = case_text(*topic.item);
+      wanted.add(text, *topic.problem, generic(topic));
+      if (topic.result.winner) wanted.add(text, *topic.problem, topic.result.winner->choice);
+    }
+    wanted.keep([&](const auto& entry) { return !cache_.has_variant(device_.identity, entry.variant); });
+    const std::size_t most = even_group_size(wanted.entries().size());
+    reporter_.status("building the generic variants");
+    store_.submit(pool_, std::move(wanted), Purpose::native, most);
+  }
+
+  /// The time of the default, or 0.
+  double time_default(const Topic& topic) {
+    const Choice choice = topic.problem->default_choice(device_.limits);
+    const auto earlier = cache_.trials(device_.identity, topic.problem->key(), topic.problem->version());
+    const auto known = std::ranges::find(earlier, choice, &Trial::choice);
+    if (known != earlier.end()) return known->samples_us.empty() ? 0 : known->samples_us.front();
+    bench_.select(*topic.item, *topic.problem);
+    bench_.order(choice);
+    // Whatever goes wrong here is met again, and recorded, when the problem's turn comes.
+    try {
+      return bench_.time(choice, kScreeningBatch);
+    } catch (const std::runtime_error&) {
+      return 0;
+    }
+  }
+
+  void tune_within_budget(std::vector<Topic*> open) {
+    const double budget = deadline().remaining();
+    const double packing = kPackingSeconds + kPackingSecondsPerProblem * static_cast<double>(open.size());
+    const double end = deadline().at - std::min(kMostPackingShare * budget, packing);
+    sort_by_load(open);
+    if (open.size() > 1) {
+      reporter_.status("timing the defaults, to share out the budget");
+      survey(open, [&](const Topic& topic) {
+        return deadline().remaining() > (1 - kSurveyShare) * budget ? time_default(topic) : 0;
+      });
+      sort_by_load(open);
+    }
+    // What one sweep leaves over goes to the searches that it cut short.
+    for (bool progress = true; progress && !open.empty();) {
+      const std::size_t tried_before = tried_;
+      std::vector<Topic*> cut_short;
+      for (std::size_t i = 0; i < open.size() && seconds_now() < end; ++i) {
+        const double seconds = (end - seconds_now()) * share_of_first(std::span(open).subspan(i));
+        if (!tune_topic(*open[i], seconds)) cut_short.push_back(open[i]);
+      }
+      open = std::move(cut_short);
+      progress = tried_ > tried_before;
+    }
+  }
+
+  Assignment assignment_for(Topic& topic, const std::optional<Winner>& earlier, double seconds) {
+    Assignment assignment{*topic.problem, device_.limits, mode_};
+    assignment.seconds = seconds;
+    assignment.seed = options_.seed;
+    if (earlier) assignment.earlier_winner = earlier->choice;
+    assignment.recheck = earlier && is_enough(topic, *earlier);
+    // The latest winner may not be in the cache yet, since its binary is still being built.
+    const ProblemKey& key = topic.problem->key();
+    if (latest_ && latest_->problem.signature == key.signature) assignment.similar.push_back(latest_->choice);
+    for (const Winner& winner : cache_.nearest_winners(device_.identity, key, kSimilarWinners)) {
+      assignment.similar.push_back(winner.choice);
+    }
+    return assignment;
+  }
+
+  void save_trials(Topic& topic, std::span<const Trial> trials) {
+    cache_.store_trials(device_, topic.problem->key(), topic.problem->version(), trials);
+    for (const Trial& trial : trials) {
+      if (trial.outcome == Outcome::measured) continue;
+      topic.result.failures.push_back(trial);
+      reporter_.message(failure_message(topic.item->name, trial));
+    }
+  }
+
+  /// False if the budget cut its search short.
+  bool tune_topic(Topic& topic, double seconds) {
+    const Problem& problem = *topic.problem;
+    const bool first_visit = visited_.insert(&topic).second;
+    if (!first_visit) pool_.wait();
+    const std::optional<Winner> earlier = cache_.winner(device_.identity, problem.key());
+    Assignment assignment = assignment_for(topic, earlier, seconds);
+    bench_.select(*topic.item, problem);
+    Trials trials(bench_, [&](std::span<const Trial> changed) { save_trials(topic, changed); });
+    if (!options_.again || !first_visit) {
+      trials.resume(cache_.trials(device_.identity, problem.key(), problem.version()));
+    }
+    const std::size_t resumed = trials.all().size();
+    assignment.on_round = [&] { reporter_.status(round_status(position(1), topic.item->name, trials)); };
+    assignment.on_round();
+
+    std::optional<Decision> verdict;
+    std::string error = "no candidate ran and gave the right result";
+    try {
+      verdict = tune_problem(assignment, trials);
+      if (verdict) store_when_runnable(topic, winner_of(topic, *verdict, earlier));
+    } catch (const SetupFailure& failure) {
+      verdict.reset();
+      error = failure.what();
+    }
+    topic.result.tried += trials.all().size() - resumed;
+    tried_ += trials.all().size() - resumed;
+    if (!verdict) {
+      give_up(topic, error);
+      return true;
+    }
+    topic.result.drift = verdict->drift;
+    return verdict->complete;
+  }
+
+  Winner winner_of(const Topic& topic, const Decision& verdict, const std::optional<Winner>& earlier) {
+    const std::string version = topic.problem->version();
+    const Mode* reached = verdict.complete ? &mode_ : nullptr;
+    const Mode* before = earlier && earlier->version == version ? find_mode(earlier->mode) : nullptr;
+    const bool still_counts =
+        before != nullptr && (earlier->tuned_on == device_.identity || earlier->choice == verdict.winner);
+    if (still_counts && (reached == nullptr || before->thoroughness > reached->thoroughness))
+      reached = before;
+    return {.problem = topic.problem->key(),
+            .version = version,
+            .choice = verdict.winner,
+            .tuned_on = device_.identity,
+            .case_name = topic.item->name,
+            .case_text = case_text(*topic.item),
+            .mode = std::string(reached != nullptr ? reached->name : kPartial),
+            .checked_against = verdict.checked_against,
+            .time = verdict.time,
+            .default_time = verdict.default_time,
+            .copy_time = bench_.time_copy()};
+  }
+
+  /// A winner enters the cache only after its binary, which is built while the next search gets going.
+  void store_when_runnable(Topic& topic, const Winner& winner) {
+    latest_ = winner;
+    const auto store = [this, &topic, winner] {
+      cache_.store_winner(device_, winner);
+      if (std::exchange(topic.result.state, State::tuned) == State::waiting) ++finished_;
+      topic.result.winner = winner;
+      reporter_.message(winner_message(position(0), winner));
+    };
+    if (is_host()) return store();
+    WantedVariants wanted;
+    changed_variants_.insert(wanted.add(winner.case_text, *topic.problem, winner.choice).variant.key());
+    if (has_binary(topic, winner.choice)) return store();
+    store_.submit(pool_, std::move(wanted), Purpose::plain, 1, store);
+  }
+
+  void give_up(Topic& topic, const std::string& error) {
+    if (std::exchange(topic.result.state, State::failed) == State::waiting) ++finished_;
+    topic.result.error = error;
+    reporter_.message(fmt::format("{} {}: {}", position(0), topic.item->name, error));
+  }
+
+  [[nodiscard]] std::string position(std::size_t ahead) const {
+    return fmt::format("[{}/{}]", std::min(finished_ + ahead, topics_.size()), topics_.size());
+  }
+
+  const DeviceInfo& device_;
+  Cache& cache_;
+  const TuneOptions& options_;
+  const Mode& mode_;
+  const Reporter& reporter_;
+  std::vector<Topic>& topics_;
+  BinaryStore store_;
+  WorkerSite site_;
+  BuildPool pool_;
+  WorkerBench bench_;
+  std::optional<Winner> latest_;
+  std::set<const Topic*> visited_;
+  std::set<std::string> changed_variants_;
+  std::size_t finished_ = 0;
+  std::size_t tried_ = 0;
+};
+
+}  // namespace
+
+TuneSummary tune(const Device& device, const Workload& workload, const std::filesystem::path& cache_path,
+                 const TuneOptions& options, const Reporter& reporter) {
+  const Mode* mode = find_mode(options.mode);
+  if (mode == nullptr) reject("unknown mode '{}'; {}", options.mode, suggest(options.mode, mode_names()));
+  if (workload.cases.empty()) reject("the workload has no cases, so there is nothing to tune");
+  std::vector<Topic> topics = make_agenda(workload, device.info.limits, options.shard);
+  Cache cache = Cache::open_to_write(cache_path);
+  Session session(device, cache, options, *mode, reporter, topics);
+  try {
+    session.run();
+  } catch (const Stopped&) {
+    reporter.message(options.workers.deadline.interrupted() ? "interrupted" : "the budget is spent");
+  }
+  return session.summary();
+}
+
+}  // namespace acl_tune

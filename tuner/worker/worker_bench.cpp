@@ -1,0 +1,154 @@
+#include "tuner/worker/worker_bench.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/session.hpp"
+#include "runtime/core/error.hpp"
+#include "tuner/statistics.hpp"
+
+namespace acl_tune {
+namespace {
+
+/// Drivers keep memory for each program and launch shape, so the timer is replaced now and then.
+constexpr std::size_t kLoadsPerTimer = 4000;
+constexpr std::size_t kLoadsPerCase = 512;
+
+/// A call that takes this many times the slowest so far, and this share of the timeout, has hung.
+constexpr double kHungSlowdown = 50;
+constexpr double kHungShareOfTimeout = 0.25;
+constexpr int kHangsThatCondemnASize = 2;
+
+}  // namespace
+
+WorkerBench::WorkerBench(const Device& device, WorkerSite& site, BuildPool& pool)
+    : device_(device),
+      pool_(pool),
+      timeout_(site.options().timeout),
+      builds_(device.info, pool),
+      timer_(site) {}
+
+void WorkerBench::select(const Case& item, const Problem& problem) {
+  problem_ = &problem;
+  case_text_ = case_text(item);
+  case_loaded_ = false;
+  slowest_us_ = 0;
+  builds_.resume_launching();
+}
+
+Plan WorkerBench::plan_of(const Choice& choice) const {
+  std::optional<Plan> plan = problem_->plan(choice, device_.info.limits);
+  if (!plan) throw CandidateFailure(Outcome::launch_failed, "it is not a legal choice on this device");
+  return std::move(*plan);
+}
+
+double WorkerBench::effort(const Choice& choice) const {
+  const auto plan = device_.is_host() ? std::nullopt : problem_->plan(choice, device_.info.limits);
+  return plan ? builds_.effort(*plan) : 0;
+}
+
+void WorkerBench::order(const Choice& choice) {
+  const auto plan = device_.is_host() ? std::nullopt : problem_->plan(choice, device_.info.limits);
+  if (plan) builds_.order(*plan, {plan->variant.key(), case_text_, choice});
+}
+
+std::size_t WorkerBench::appetite() const { return std::clamp<std::size_t>(2 * pool_.jobs(), 4, 16); }
+
+Message WorkerBench::call(const Message& request, Stage stage, double launch_seconds) {
+  timer_.send(request, stage, launch_seconds);
+  Reply reply = timer_.await_reply();
+  if (reply.kind == Reply::Kind::done) return std::move(reply.body);
+  const bool refused = reply.failure.code == Code::unsupported;
+  // After any other error the context may be unusable.
+  if (!refused) timer_.stop();
+  throw CandidateFailure(refused ? Outcome::launch_failed : outcome_of(reply), reply.failure.message);
+}
+
+void WorkerBench::load_case() {
+  if (loads_ > kLoadsPerTimer || loaded_.size() > kLoadsPerCase) timer_.stop();
+  if (!timer_.running()) loads_ = 0;
+  if (case_loaded_ && timer_.running()) return;
+  loaded_.clear();
+  try {
+    call(Message::of(RequestKind::load_case, case_text_), Stage::computing, timeout_);
+  } catch (const CandidateFailure& failure) {
+    throw SetupFailure(fmt::format("cannot set up its buffers: {}", failure.what()));
+  }
+  case_loaded_ = true;
+}
+
+void WorkerBench::load_candidate(const Choice& choice, const Plan& plan) {
+  builds_.submit();
+  load_case();
+  pool_.wait();
+  if (loaded_.contains(choice)) return;
+  const auto program =
+      device_.is_host() ? std::make_shared<const ProgramRecord>() : builds_.program(plan.variant);
+  Message request = Message::of(RequestKind::load_candidate, choice.text());
+  write_variants(request, program->variants);
+  call(request.write(program->binary), Stage::building, timeout_);
+  loaded_.insert(choice);
+  ++loads_;
+}
+
+double WorkerBench::launch_limit(const Plan& plan) const {
+  const bool predictable = slowest_us_ > 0 && builds_.launches_at_once(plan);
+  return std::max(timeout_ * (predictable ? kHungShareOfTimeout : 1), kHungSlowdown * slowest_us_ / 1e6);
+}
+
+Message WorkerBench::run_candidate(const Choice& choice, const Message& request, Stage stage) {
+  const Plan plan = plan_of(choice);
+  // A built-in kernel that hangs is the driver's fault, and each further try of that size costs a timeout.
+  const bool driver_to_blame = !plan.launches.empty() && plan.variant.family->batchable;
+  const LocalSize size = driver_to_blame ? plan.launches.front().local : LocalSize{};
+  if (driver_to_blame && hangs_[size] >= kHangsThatCondemnASize && !sound_sizes_.contains(size)) {
+    throw CandidateFailure(Outcome::timed_out, "not run, since others with this local size have hung");
+  }
+  while (true) {
+    const bool alone = !timer_.running() || loads_ <= loaded_.count(choice);
+    load_candidate(choice, plan);
+    try {
+      Message reply = call(request, stage, launch_limit(plan));
+      sound_sizes_.insert(size);
+      return reply;
+    } catch (const CandidateFailure& failure) {
+      if (failure.outcome == Outcome::timed_out) ++hangs_[size];
+      // An earlier candidate may have damaged the worker, so a crash counts only in a fresh one.
+      if (failure.outcome != Outcome::crashed || alone) throw;
+    }
+  }
+}
+
+double WorkerBench::time(const Choice& choice, double seconds) {
+  const Message request = Message::of(RequestKind::time, choice.text(), seconds);
+  const auto microseconds = run_candidate(choice, request, Stage::launching).read<double>();
+  slowest_us_ = std::max(slowest_us_, microseconds);
+  return microseconds;
+}
+
+std::string WorkerBench::check(const Choice& choice) {
+  Message reply = run_candidate(choice, Message::of(RequestKind::check, choice.text()), Stage::computing);
+  const auto error = reply.read<std::string>();
+  if (error.empty()) return reply.read<std::string>();
+  // On a processor, its stray writes may have hit the worker itself.
+  if (device_.info.limits.kind != DeviceKind::gpu) timer_.stop();
+  throw CandidateFailure(Outcome::wrong_result, error);
+}
+
+Timing WorkerBench::time_copy() {
+  constexpr int kSamples = 7;
+  constexpr double kBatchSeconds = 2e-3;
+  load_case();
+  pool_.wait();
+  try {
+    Message reply = call(Message::of(RequestKind::time_copy, copy_kernels_, kBatchSeconds, kSamples),
+                         Stage::launching, std::max(timeout_, kHungSlowdown * slowest_us_ / 1e6));
+    std::vector<double> samples(kSamples);
+    for (double& sample : samples) sample = reply.read<double>();
+    return summarize(std::move(samples));
+  } catch (const CandidateFailure&) {
+    return std::exchange(copy_kernels_, false) ? time_copy() : Timing{};
+  }
+}
+
+}  // namespace acl_tune

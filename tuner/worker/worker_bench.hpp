@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "compiler/device.hpp"
+#include "runtime/formats/workload.hpp"
+#include "tuner/worker/candidate_builds.hpp"
+
+namespace acl_tune {
+
+/// Thrown if a case's buffers cannot be set up, whatever the candidate.
+struct SetupFailure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The real test bench. A pool builds, and one more worker times and checks while the pool is idle.
+class WorkerBench : public TestBench {
+ public:
+  WorkerBench(const Device& device, WorkerSite& site, BuildPool& pool);
+
+  /// The problem must outlive its use here.
+  void select(const Case& item, const Problem& problem);
+
+  [[nodiscard]] double now() const override { return seconds_now(); }
+  [[nodiscard]] double effort(const Choice& choice) const override;
+  void order(const Choice& choice) override;
+  [[nodiscard]] std::size_t appetite() const override;
+  double time(const Choice& choice, double seconds) override;
+  std::string check(const Choice& choice) override;
+
+  /// Of the fastest copy of the case's bytes; empty if that fails.
+  Timing time_copy();
+
+  [[nodiscard]] const std::vector<std::string>& compiler_casualties() const { return builds_.casualties(); }
+
+ private:
+  using LocalSize = std::array<std::int64_t, 3>;
+
+  [[nodiscard]] Plan plan_of(const Choice& choice) const;
+  void load_case();
+  void load_candidate(const Choice& choice, const Plan& plan);
+  Message run_candidate(const Choice& choice, const Message& request, Stage stage);
+  Message call(const Message& request, Stage stage, double launch_seconds);
+  [[nodiscard]] double launch_limit(const Plan& plan) const;
+
+  const Device& device_;
+  BuildPool& pool_;
+  double timeout_;
+  CandidateBuilds builds_;
+  Worker timer_;
+  std::size_t loads_ = 0;  ///< Of candidates, since the timer started.
+  bool copy_kernels_ = true;
+  std::map<LocalSize, int> hangs_;
+  std::set<LocalSize> sound_sizes_;
+
+  const Problem* problem_ = nullptr;
+  std::string case_text_;
+  bool case_loaded_ = false;
+  std::set<Choice> loaded_;
+  double slowest_us_ = 0;
+};
+
+}  // namespace acl_tune

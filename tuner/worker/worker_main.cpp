@@ -1,0 +1,136 @@
+#include "tuner/worker/worker_main.hpp"
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "compiler/builder.hpp"
+#include "compiler/process/serve.hpp"
+#include "compiler/session.hpp"
+#include "runtime/core/error.hpp"
+#include "tuner/measure/copy.hpp"
+#include "tuner/worker/examiner.hpp"
+
+namespace acl_tune {
+namespace {
+
+/// Of a case that moves more, the buffers for timing, checking and copying take turns in memory.
+constexpr std::int64_t kLargeCase = 64 << 20;
+
+/// The case being tuned. Its buffers are made when they are needed.
+struct LoadedCase {
+  Case item;
+  std::unique_ptr<Problem> problem;
+  std::map<Choice, Sampler> candidates;
+  std::unique_ptr<Rig> rig;
+  std::unique_ptr<Examiner> examiner;
+
+  void make_room() {
+    if (bytes_moved(item.call) <= kLargeCase) return;
+    rig.reset();
+    examiner.reset();
+  }
+};
+
+class Handler {
+ public:
+  explicit Handler(const OpenDevice& device)
+      : device_(device),
+        runners_(device),
+        copier_(runners_),
+        builder_(device, [this](const cl::Program& program, const Variant& variant, const Use& use) {
+          check_variant(runners_, program, variant, use);
+        }) {}
+
+  Message answer(Message& request) {
+    switch (request.read<RequestKind>()) {
+      case RequestKind::build:
+        return builder_.build(read_build_job(request));
+      case RequestKind::load_case:
+        return load_case(request);
+      case RequestKind::load_candidate:
+        return load_candidate(request);
+      case RequestKind::time:
+        return time(request);
+      case RequestKind::check:
+        return check(request);
+      case RequestKind::time_copy:
+        return time_copy(request);
+    }
+    fail(Code::internal, "a worker was sent an unknown request");
+  }
+
+ private:
+  Rig& rig() {
+    if (!loaded_.rig) {
+      announce(Stage::computing);
+      loaded_.make_room();
+      loaded_.rig = std::make_unique<Rig>(device_, loaded_.item);
+      announce(Stage::launching);
+    }
+    return *loaded_.rig;
+  }
+
+  Message load_case(Message& request) {
+    loaded_ = {parse_case(request.read<std::string>())};
+    loaded_.problem = problem_of(loaded_.item, device_.info.limits);
+    runners_.release_workspace();
+    rig();
+    return {};
+  }
+
+  Message load_candidate(Message& request) {
+    const Choice choice = read_choice(request);
+    const std::vector<Variant> variants = read_variants(request);
+    const auto binary = request.read<std::string>();
+    const std::optional<Plan> plan = loaded_.problem->plan(choice, device_.info.limits);
+    if (!plan) fail(Code::unsupported, "it is not a legal choice here");
+    const cl::Program program = device_.is_host() ? cl::Program() : builder_.program(variants, binary);
+    loaded_.candidates.insert_or_assign(choice, Sampler(runners_.make(*plan, program)));
+    return {};
+  }
+
+  Message time(Message& request) {
+    Sampler& candidate = loaded_.candidates.at(read_choice(request));
+    return Message::of(candidate.sample(rig(), request.read<double>()));
+  }
+
+  /// Replies with the error, which is empty if there is none, and the standard.
+  Message check(Message& request) {
+    Sampler& candidate = loaded_.candidates.at(read_choice(request));
+    if (!loaded_.examiner) {
+      loaded_.make_room();
+      loaded_.examiner = std::make_unique<Examiner>(runners_, loaded_.item);
+    }
+    const auto error =
+        loaded_.examiner->find_error([&](const CallMemory& memory) { candidate.run_once(memory); });
+    return Message::of(error.value_or(""), loaded_.examiner->standard());
+  }
+
+  Message time_copy(Message& request) {
+    loaded_.make_room();
+    CopyRig copy = copier_.fastest(loaded_.item.call, request.read<bool>());
+    const auto seconds = request.read<double>();
+    Message reply;
+    for (auto count = request.read<int>(); count > 0; --count)
+      reply.write(copy.sampler.sample(copy.rig, seconds));
+    return reply;
+  }
+
+  const OpenDevice& device_;
+  PlanRunners runners_;
+  Copier copier_;
+  Builder builder_;
+  LoadedCase loaded_;
+};
+
+}  // namespace
+
+void run_worker(const std::string& device_id, const std::filesystem::path& folder) {
+  serve_requests(device_id, folder, [](const OpenDevice& device) -> RequestHandler {
+    return
+        [handler = std::make_shared<Handler>(device)](Message& request) { return handler->answer(request); };
+  });
+}
+
+}  // namespace acl_tune
