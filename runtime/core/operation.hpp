@@ -11,6 +11,8 @@
 
 namespace acl_tune {
 
+struct Description;
+
 /// The declaration of an operator, built in or a user's. Compiler, tuner, runtime and tests all read it.
 class Operation {
  public:
@@ -30,6 +32,9 @@ class Operation {
 
   /// Small calls that between them reach every variant.
   [[nodiscard]] virtual std::vector<Call> samples() const = 0;
+
+  /// What a user's kernel was made from. Null for a built-in operator.
+  [[nodiscard]] virtual const Description* description() const { return nullptr; }
 };
 
 using OperationPtr = std::shared_ptr<const Operation>;

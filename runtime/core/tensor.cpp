@@ -26,6 +26,12 @@ constexpr auto kTypes = std::to_array<TypeInfo>({
     {DataType::qsymm16, "qsymm16", 2, false, true, true},
     {DataType::qsymm8, "qsymm8", 1, false, true, true},
     {DataType::qsymm8_per_channel, "qsymm8_per_channel", 1, false, true, true},
+    {DataType::f64, "f64", 8, true, false, true},
+    {DataType::s8, "s8", 1, false, false, true},
+    {DataType::u16, "u16", 2, false, false, false},
+    {DataType::u32, "u32", 4, false, false, false},
+    {DataType::s64, "s64", 8, false, false, true},
+    {DataType::u64, "u64", 8, false, false, false},
 });
 
 // Far above any device's memory, and low enough that no index arithmetic overflows.
@@ -103,6 +109,7 @@ DataType parse_data_type(std::string_view name) {
 }
 
 std::int64_t highest(DataType type) {
+  if (info(type).bytes == 8) return INT64_MAX;
   return (std::int64_t{1} << (8 * info(type).bytes - (info(type).is_signed ? 1 : 0))) - 1;
 }
 

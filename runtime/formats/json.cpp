@@ -203,4 +203,13 @@ std::string json_string(std::string_view text) {
   return json(text).dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
+std::string json_object(const JsonMembers& members) {
+  std::vector<std::string> texts;
+  texts.reserve(members.size());
+  for (const auto& [key, value] : members) texts.push_back(json_string(key) + ": " + value);
+  return "{" + join(texts, ", ") + "}";
+}
+
+std::string json_list(const std::vector<std::string>& items) { return "[" + join(items, ", ") + "]"; }
+
 }  // namespace acl_tune

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace acl_tune {
@@ -53,6 +54,8 @@ class JsonValue {
   [[noreturn]] void refuse(std::string_view why) const;
   /// The same value, with the paths in messages starting from it.
   [[nodiscard]] JsonValue as_root() const { return {value_, {}}; }
+  /// Such as "inputs[0].shape".
+  [[nodiscard]] const std::string& path() const { return path_; }
   /// The value as compact JSON.
   [[nodiscard]] std::string dump() const;
 
@@ -68,5 +71,10 @@ class JsonValue {
 
 /// The text as a JSON string, quotes included. Bytes that are not UTF-8 become U+FFFD.
 std::string json_string(std::string_view text);
+
+/// These put together values that are JSON already.
+using JsonMembers = std::vector<std::pair<std::string, std::string>>;
+std::string json_object(const JsonMembers& members);
+std::string json_list(const std::vector<std::string>& items);
 
 }  // namespace acl_tune

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,8 @@ struct Case {
 
 struct Workload {
   std::vector<Case> cases;
+  /// By kernel name, the description files that it was read from, as it spelt them.
+  std::map<std::string, std::string> kernel_files{};
 };
 
 /// Bad input throws Code::invalid_argument, naming the file, the case and the field.
@@ -25,8 +28,10 @@ Workload read_workload(const std::filesystem::path& path);
 /// `path` names the text in messages, and files that it refers to are relative to it.
 Workload parse_workload(std::string_view text, const std::filesystem::path& path);
 
-/// JSON that refers to no other file and that parse_workload() reads back as the same cases. This is also
-/// how a case travels to a worker process and how a cache remembers the case behind a winner.
+/// JSON that parse_workload() reads back as the same cases. It holds users' kernels in full, but for those
+/// in `kernel_files`. This is also how a case travels to a worker process and how a cache remembers it.
 std::string workload_text(const Workload& workload);
+/// One line of that, without a name, which is equal for equal calls.
+std::string call_text(const Case& item);
 
 }  // namespace acl_tune

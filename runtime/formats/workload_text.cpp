@@ -76,6 +76,8 @@ std::string case_text(const Case& item) {
 
 }  // namespace
 
+std::string call_text(const Case& item) { return case_text({"", item.operation, item.call}); }
+
 std::string workload_text(const Workload& workload) {
   Texts lines;
   for (const Case& item : workload.cases) lines.push_back("\n  " + case_text(item));

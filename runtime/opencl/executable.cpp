@@ -69,14 +69,29 @@ Executable::Step Executable::make_step(const cl::Device& device, const cl::Progr
   return step;
 }
 
+void Executable::set_buffers(Step& step, std::span<const cl_mem> tensors, cl_mem workspace) {
+  for (const BufferArgument& buffer : step.buffers) {
+    const cl_mem* memory = buffer.is_workspace ? &workspace : &tensors[buffer.tensor];
+    check(clSetKernelArg(step.kernel(), buffer.position, sizeof(cl_mem), memory), "clSetKernelArg");
+  }
+}
+
+KernelLaunch Executable::bind(std::span<const cl_mem> tensors) {
+  Step& step = steps_.front();
+  set_buffers(step, tensors, nullptr);
+  return {step.kernel(), step.dimensions, step.global, step.local};
+}
+
+void Executable::set_value(std::size_t position, std::string_view bytes) {
+  check(steps_.front().kernel.setArg(static_cast<cl_uint>(position), bytes.size(), bytes.data()),
+        "clSetKernelArg");
+}
+
 void Executable::enqueue(cl_command_queue queue, std::span<const cl_mem> tensors, cl_mem workspace,
                          std::span<const cl_event> wait_for, cl_event* done, bool chain) {
   cl::Event previous;
   for (Step& step : steps_) {
-    for (const BufferArgument& buffer : step.buffers) {
-      const cl_mem* memory = buffer.is_workspace ? &workspace : &tensors[buffer.tensor];
-      check(clSetKernelArg(step.kernel(), buffer.position, sizeof(cl_mem), memory), "clSetKernelArg");
-    }
+    set_buffers(step, tensors, workspace);
     cl::Event next;
     cl_event* event = chain ? &next() : nullptr;
     if (&step == &steps_.back()) event = done;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <acl_tune/operator.hpp>
+
 #include <array>
 #include <span>
 #include <vector>
@@ -22,6 +24,11 @@ class Executable {
   void enqueue(cl_command_queue queue, std::span<const cl_mem> tensors, cl_mem workspace,
                std::span<const cl_event> wait_for = {}, cl_event* done = nullptr, bool chain = false);
 
+  /// For a plan of one launch and no workspace: sets the buffers, and leaves the enqueuing to the caller.
+  KernelLaunch bind(std::span<const cl_mem> tensors);
+  /// For the same: replaces the bytes of an argument that is passed by value.
+  void set_value(std::size_t position, std::string_view bytes);
+
  private:
   struct BufferArgument {
     cl_uint position;
@@ -38,6 +45,8 @@ class Executable {
 
   [[nodiscard]] Step make_step(const cl::Device& device, const cl::Program& program, const Plan& plan,
                                const Launch& launch) const;
+
+  static void set_buffers(Step& step, std::span<const cl_mem> tensors, cl_mem workspace);
 
   cl::Buffer constants_;
   std::vector<Step> steps_;

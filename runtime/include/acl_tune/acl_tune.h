@@ -56,6 +56,12 @@ typedef enum acl_tune_dtype ACL_TUNE_ANY_INT {
   ACL_TUNE_QSYMM16,
   ACL_TUNE_QSYMM8,
   ACL_TUNE_QSYMM8_PER_CHANNEL,
+  ACL_TUNE_F64, /* This and the rest are for your own kernels only. */
+  ACL_TUNE_S8,
+  ACL_TUNE_U16,
+  ACL_TUNE_U32,
+  ACL_TUNE_S64,
+  ACL_TUNE_U64,
 } acl_tune_dtype;
 
 /* A view into a buffer. Shapes are outermost first, as in NumPy; strides and offset count elements. */
@@ -155,6 +161,11 @@ ACL_TUNE_API acl_tune_status acl_tune_context_create_host(const acl_tune_options
 /* Its operators stay valid. Null is ignored. */
 ACL_TUNE_API void acl_tune_context_destroy(acl_tune_context* context);
 
+/* Makes one of your own kernels known from its JSON description, ahead of any that a cache holds under that
+ * name. The files that it names are relative to `folder`, which may be null. */
+ACL_TUNE_API acl_tune_status acl_tune_add_kernel(const acl_tune_context* context, const char* description,
+                                                 const char* folder);
+
 /* How many programs the context has compiled from source. */
 ACL_TUNE_API size_t acl_tune_source_builds(const acl_tune_context* context);
 /* Brings the recording, if there is one, up to date. That also happens by itself at the end. */
@@ -219,6 +230,23 @@ typedef struct acl_tune_run_options {
 ACL_TUNE_API acl_tune_status acl_tune_run(acl_tune_operator* op, cl_command_queue queue, const cl_mem* inputs,
                                           size_t input_count, const cl_mem* outputs, size_t output_count,
                                           const acl_tune_run_options* options);
+
+/* Changes a scalar argument of one of your own kernels for this operator's later runs. */
+ACL_TUNE_API acl_tune_status acl_tune_set_scalar(acl_tune_operator* op, const acl_tune_parameter* scalar);
+
+/* The arguments of clEnqueueNDRangeKernel. The kernel lives as long as its operator. */
+typedef struct acl_tune_launch {
+  cl_kernel kernel;
+  cl_uint dimensions;
+  size_t global[3];
+  size_t local[3];
+} acl_tune_launch;
+
+/* Checks and sets the buffers of one of your own kernels as acl_tune_run does, but leaves the enqueuing to
+ * the caller. */
+ACL_TUNE_API acl_tune_status acl_tune_bind(acl_tune_operator* op, const cl_mem* inputs, size_t input_count,
+                                           const cl_mem* outputs, size_t output_count,
+                                           acl_tune_launch* launch);
 
 /* Host memory, with its size in bytes. */
 typedef struct acl_tune_host_input {

@@ -26,6 +26,13 @@ enum class DataType {
   qsymm16,
   qsymm8,              ///< Coefficients of add_mul_add only.
   qsymm8_per_channel,  ///< Coefficients of add_mul_add only.
+  // For users' own kernels only.
+  f64,
+  s8,
+  u16,
+  u32,
+  s64,
+  u64,
 };
 
 /// A view into a buffer. Shapes are outermost first, as in NumPy; strides and offset count elements.

@@ -41,6 +41,10 @@ class ACL_TUNE_API Context {
   /// The SIMD kernels on the calling processor. Needs no OpenCL platform.
   static Context host(const Options& options = {});
 
+  /// Makes one of your own kernels known from its JSON description, ahead of any that a cache holds under
+  /// that name. The files that it names are relative to `folder`.
+  void add_kernel(std::string_view description, const std::filesystem::path& folder = {}) const;
+
   /// Checks the call's rules and that this device can hold its tensors. Does no device work.
   [[nodiscard]] Status validate(const Call& call) const;
   /// Finds the best choice whose binary is at hand and whose workspace fits the limit.

@@ -3,11 +3,13 @@
 #include <acl_tune/call.hpp>
 #include <acl_tune/selection.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
 #include <span>
+#include <string_view>
 
 // As <CL/cl.h> declares them. Including it here would fix the OpenCL version before the application chose
 // one.
@@ -15,6 +17,7 @@ using cl_command_queue = struct _cl_command_queue*;
 using cl_context = struct _cl_context*;
 using cl_device_id = struct _cl_device_id*;
 using cl_event = struct _cl_event*;
+using cl_kernel = struct _cl_kernel*;
 using cl_mem = struct _cl_mem*;
 
 namespace acl_tune {
@@ -36,6 +39,14 @@ struct RunOptions {
   cl_mem workspace = nullptr;  ///< At least workspace_size() bytes; null to use the operator's own.
   std::span<const cl_event> wait_for{};
   cl_event* done = nullptr;  ///< Receives the last launch's event, which the caller releases.
+};
+
+/// The arguments of clEnqueueNDRangeKernel. The kernel lives as long as its operator.
+struct KernelLaunch {
+  cl_kernel kernel = nullptr;
+  std::uint32_t dimensions = 1;
+  std::array<std::size_t, 3> global{};
+  std::array<std::size_t, 3> local{};
 };
 
 /// A configured call. It serves one thread at a time: clone it for another.
@@ -60,6 +71,15 @@ class ACL_TUNE_API Operator {
   void run(cl_command_queue queue, std::initializer_list<cl_mem> inputs,
            std::initializer_list<cl_mem> outputs, const RunOptions& options = {}) {
     run(queue, std::span(inputs), std::span(outputs), options);
+  }
+
+  /// Changes a scalar argument of one of your own kernels for later runs. call() and clones are unaffected.
+  void set_scalar(std::string_view name, const Parameter& value);
+  /// Checks and sets the buffers of one of your own kernels as run() does, but leaves the enqueuing to the
+  /// caller.
+  KernelLaunch bind(std::span<const cl_mem> inputs, std::span<const cl_mem> outputs);
+  KernelLaunch bind(std::initializer_list<cl_mem> inputs, std::initializer_list<cl_mem> outputs) {
+    return bind(std::span(inputs), std::span(outputs));
   }
 
   /// Runs an operator of the host context to completion.
