@@ -18,7 +18,7 @@ INLINE vfloat half_to_float(vint bits) {
   ushort in[VEC];
   float out[VEC];
   STORE_LANES(halves, in);
-  UNROLL for (int i = 0; i < VEC; ++i) asm("cvt.f32.f16 %0, %1;" : "=f"(out[i]) : "h"(in[i]));
+  UNROLL for (int i = 0; i < VEC; ++i) __asm__("cvt.f32.f16 %0, %1;" : "=f"(out[i]) : "h"(in[i]));
   return LOAD_LANES(out);
 #else
   return VECTOR(vload_half)(0, (const half*)&halves);
@@ -34,7 +34,7 @@ INLINE vint float_to_half(vfloat value) {
   float in[VEC];
   ushort out[VEC];
   STORE_LANES(value, in);
-  UNROLL for (int i = 0; i < VEC; ++i) asm("cvt.rn.f16.f32 %0, %1;" : "=h"(out[i]) : "f"(in[i]));
+  UNROLL for (int i = 0; i < VEC; ++i) __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(out[i]) : "f"(in[i]));
   halves = LOAD_LANES(out);
 #else
   JOIN(VECTOR(vstore_half), _rte)(value, 0, (half*)&halves);

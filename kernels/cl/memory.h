@@ -41,7 +41,6 @@
 #define WRITE(element, words, pointer, lanes, stream)                               \
   if (stream && IS_ALIGNED(pointer, words)) {                                       \
     __builtin_nontemporal_store(JOIN(as_, words)(lanes), (global words*)(pointer)); \
-    __asm__ volatile("");                                                           \
   } else {                                                                          \
     ((global UNALIGNED(words)*)(pointer))->value = JOIN(as_, words)(lanes);         \
   }
@@ -76,9 +75,9 @@ INLINE vint load_vector(global const uchar* at, int type, bool stream) {
 #if TARGET_PTX && defined(SIXTEEN_BYTES_OF)
   if (stream && (type == F16 || type == F32) && BYTES(type) * VEC == 16 && IS_ALIGNED(at, uint4)) {
     uint x, y, z, w;
-    asm volatile("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-                 : "l"(at));
+    __asm__ volatile("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+                     : "l"(at));
     return CONVERT(int, JOIN(as_, VECTOR(SIXTEEN_BYTES_OF))((uint4)(x, y, z, w)));
   }
 #endif
@@ -95,8 +94,8 @@ INLINE void store_vector(global uchar* at, int type, vint lanes, bool stream) {
 #if TARGET_PTX && defined(SIXTEEN_BYTES_OF)
   if (stream && BYTES(type) * VEC == 16 && IS_ALIGNED(at, uint4)) {
     const uint4 words = as_uint4(JOIN(convert_, VECTOR(SIXTEEN_BYTES_OF))(bits));
-    asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(at), "r"(words.x), "r"(words.y),
-                 "r"(words.z), "r"(words.w));
+    __asm__ volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(at), "r"(words.x), "r"(words.y),
+                     "r"(words.z), "r"(words.w));
     return;
   }
 #endif

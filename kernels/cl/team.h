@@ -35,9 +35,9 @@ INLINE stat team_sum(stat value, Team team, local stat* scratch, int turn) {
     UNROLL for (int distance = 1; distance < 32; distance *= 2) {
       float other;
       if (distance >= size) break;
-      asm volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, %3;"
-                   : "=f"(other)
-                   : "f"(value), "r"(distance), "r"(warp));
+      __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, %3;"
+                       : "=f"(other)
+                       : "f"(value), "r"(distance), "r"(warp));
       value += other;
     }
     if (stage == 1 || team.size <= 32) break;

@@ -1,5 +1,6 @@
 #include "runtime/core/family.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "runtime/core/text.hpp"
@@ -19,6 +20,9 @@ std::string Variant::key() const { return digest(family->source_hash + options.t
 std::string Variant::label() const { return family->name + " " + options.text(); }
 
 std::string Variant::why_unsupported(const Limits& limits) const {
+  if (needs_group_size > std::min(limits.max_group_size, limits.max_group_extent[0])) {
+    return "the device has no work-groups of " + std::to_string(needs_group_size) + " items";
+  }
   return needs_half_arithmetic && !limits.half_arithmetic ? "the device lacks cl_khr_fp16" : "";
 }
 

@@ -28,6 +28,7 @@ struct Variant {
   std::shared_ptr<const Family> family;
   Settings options;
   bool needs_half_arithmetic = false;
+  std::int64_t needs_group_size = 0;  ///< Above 0 if it is compiled for groups of that many items.
 
   /// Identifies the expanded source and options, and so the binary on any one driver.
   [[nodiscard]] std::string key() const;

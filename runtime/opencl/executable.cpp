@@ -6,11 +6,18 @@
 namespace acl_tune {
 namespace {
 
+/// NVIDIA's driver gives 256 as every kernel's limit, even if it has compiled the kernel for larger groups.
+bool is_compiled_for(const cl::Kernel& kernel, const cl::Device& device, std::size_t size) {
+  constexpr cl_uint kNvidia = 0x10DE;
+  return device.getInfo<CL_DEVICE_VENDOR_ID>() == kNvidia &&
+         kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device)[0] == size;
+}
+
 void check_group_size(const cl::Kernel& kernel, const cl::Device& device, const Launch& launch) {
   std::size_t limit = 0;
   check(kernel.getWorkGroupInfo(device, CL_KERNEL_WORK_GROUP_SIZE, &limit), "clGetKernelWorkGroupInfo");
   const auto size = static_cast<std::size_t>(launch.local[0] * launch.local[1] * launch.local[2]);
-  if (size > limit) {
+  if (size > limit && !is_compiled_for(kernel, device, size)) {
     fail(Code::unsupported, "kernel {} takes groups of at most {} items, not {}", launch.kernel, limit, size);
   }
 }
