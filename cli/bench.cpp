@@ -12,7 +12,7 @@
 namespace acl_tune::cli {
 namespace {
 
-struct Arguments : RuntimeArguments {
+struct BenchArguments : RuntimeArguments {
   std::filesystem::path workload;
   bool json = false;
 };
@@ -47,7 +47,7 @@ std::string as_table(const Device& device, const BenchResult& result) {
                                     counted(result.source_builds, "program"));
 }
 
-int bench_workload(const Arguments& arguments) {
+int bench_workload(const BenchArguments& arguments) {
   const Results results;
   const Workload workload = read_workload(arguments.workload);
   const OpenDevice device(choose_device(arguments.device));
@@ -62,7 +62,7 @@ int bench_workload(const Arguments& arguments) {
 }  // namespace
 
 Command bench_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<BenchArguments>();
   return {
       .name = "bench",
       .summary = "Time a workload as an application would run it",

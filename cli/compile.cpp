@@ -10,7 +10,7 @@
 namespace acl_tune::cli {
 namespace {
 
-struct Arguments : WorkerArguments {
+struct CompileArguments : WorkerArguments {
   std::filesystem::path workload;
   std::string op;
 };
@@ -25,7 +25,7 @@ std::string as_text(const CompileSummary& summary) {
                             summary.failed.size());
 }
 
-int compile_variants(const Arguments& arguments) {
+int compile_variants(const CompileArguments& arguments) {
   const Results results;
   CompileOptions options{{.op = arguments.op}, Shard::parse(arguments.shard), arguments.worker_options()};
   if (!arguments.workload.empty()) options.filter.workload = read_workload(arguments.workload);
@@ -41,7 +41,7 @@ int compile_variants(const Arguments& arguments) {
 }  // namespace
 
 Command compile_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<CompileArguments>();
   return {.name = "compile",
           .summary = "Build variants and store their binaries, without tuning",
           .examples = {"acl-tune compile --cache all.db", "acl-tune compile model.json --cache model.db",

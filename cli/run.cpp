@@ -14,14 +14,14 @@
 namespace acl_tune::cli {
 namespace {
 
-struct Arguments : RuntimeArguments {
+struct RunArguments : RuntimeArguments {
   std::filesystem::path workload;
   std::string name;
   std::vector<std::filesystem::path> inputs;
   std::vector<std::filesystem::path> outputs;
 };
 
-const Case& find_case(const Workload& workload, const Arguments& arguments) {
+const Case& find_case(const Workload& workload, const RunArguments& arguments) {
   if (arguments.name.empty() && workload.cases.size() == 1) return workload.cases.front();
   std::vector<std::string> names;
   for (const Case& item : workload.cases) {
@@ -41,7 +41,7 @@ void check_count(const Case& item, std::string_view what, std::size_t tensors, s
 }
 
 /// An output must not replace the cache, the workload or another output.
-void check_outputs(const Arguments& arguments) {
+void check_outputs(const RunArguments& arguments) {
   std::vector<std::filesystem::path> taken;
   for (const auto& path : {arguments.workload, arguments.options.cache}) {
     if (!path.empty()) taken.push_back(path);
@@ -58,7 +58,7 @@ void check_outputs(const Arguments& arguments) {
   }
 }
 
-int run_one_case(const Arguments& arguments) {
+int run_one_case(const RunArguments& arguments) {
   const Results results;
   const Workload workload = read_workload(arguments.workload);
   const Case& item = find_case(workload, arguments);
@@ -86,7 +86,7 @@ int run_one_case(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<RunArguments>();
   return {.name = "run",
           .summary = "Run one case on .npy files",
           .examples = {"acl-tune run model.json --case bert --input x.npy --output y.npy",

@@ -18,7 +18,7 @@ namespace {
 
 using State = ProblemResult::State;
 
-struct Arguments : WorkerArguments {
+struct TuneArguments : WorkerArguments {
   std::filesystem::path workload;
   TuneOptions options;
   double budget = kForever;
@@ -97,7 +97,7 @@ bool report_shortfall(const TuneSummary& summary, bool interrupted, Progress& pr
   return interrupted || !summary.serves_workload || !summary.unbuilt.empty() || count("failed") > 0;
 }
 
-int tune_workload(const Arguments& arguments) {
+int tune_workload(const TuneArguments& arguments) {
   const double began = seconds_now();
   const Results results;
   TuneOptions options = arguments.options;
@@ -118,7 +118,7 @@ int tune_workload(const Arguments& arguments) {
 }  // namespace
 
 Command tune_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TuneArguments>();
   return {
       .name = "tune",
       .summary = "Find the fastest way to run each case, and store it with its binary",

@@ -11,7 +11,7 @@
 namespace acl_tune::cli {
 namespace {
 
-struct Arguments {
+struct VariantsArguments {
   std::filesystem::path workload;
   std::string op;
   bool json = false;
@@ -35,7 +35,7 @@ std::string as_table(const std::vector<Variant>& variants) {
   return table.text() + counted(variants.size(), "variant") + '\n';
 }
 
-int show_variants(const Arguments& arguments) {
+int show_variants(const VariantsArguments& arguments) {
   VariantFilter filter{.op = arguments.op};
   if (!arguments.workload.empty()) filter.workload = read_workload(arguments.workload);
   const std::vector<Variant> variants = list_variants(filter);
@@ -46,7 +46,7 @@ int show_variants(const Arguments& arguments) {
 }  // namespace
 
 Command variants_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<VariantsArguments>();
   return {
       .name = "variants",
       .summary = "List the variants that can be compiled",

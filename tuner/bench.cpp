@@ -14,7 +14,7 @@ namespace {
 constexpr double kBatchSeconds = 5e-3;
 constexpr int kWarmUpPasses = 2;
 constexpr int kPasses = 21;
-constexpr int kFewestPasses = 7;
+constexpr int kFewestTimedPasses = 7;
 constexpr double kSecondsPerCase = 3;
 
 Context make_context(const OpenDevice& device, const Options& options) {
@@ -46,16 +46,17 @@ double first_call_excess(const OpenDevice& device, const Case& item, Operator& c
   return std::max(first - rig.time(run, 1), 0.0);
 }
 
-struct Lane {
+struct TimedLane {
   Rig* rig;
   Sampler sampler;
   std::vector<double> samples;
 };
 
-void time_in_turn(std::vector<Lane>& lanes) {
+void time_in_turn(std::vector<TimedLane>& lanes) {
   const double end = seconds_now() + kSecondsPerCase;
-  for (int pass = -kWarmUpPasses; pass < kFewestPasses || (pass < kPasses && seconds_now() < end); ++pass) {
-    for (Lane& lane : lanes) {
+  for (int pass = -kWarmUpPasses; pass < kFewestTimedPasses || (pass < kPasses && seconds_now() < end);
+       ++pass) {
+    for (TimedLane& lane : lanes) {
       // The lane before may have pushed this one's data out of the caches.
       lane.sampler.sample(*lane.rig, 0);
       const double sample = lane.sampler.sample(*lane.rig, kBatchSeconds);
@@ -69,7 +70,8 @@ CaseTimes time_case(const OpenDevice& device, const Case& item, Operator& config
   std::optional<Operator> by_default = configure_default(untuned, item, device.info.limits);
   Rig rig(device, item);
   CopyRig copy = copier.fastest(item.call);
-  std::vector<Lane> lanes = {{&copy.rig, copy.sampler}, {&rig, Sampler(operator_runner(device, configured))}};
+  std::vector<TimedLane> lanes = {{&copy.rig, copy.sampler},
+                                  {&rig, Sampler(operator_runner(device, configured))}};
   if (by_default) lanes.push_back({&rig, Sampler(operator_runner(device, *by_default))});
   time_in_turn(lanes);
   return {.name = item.name,

@@ -18,7 +18,7 @@ struct Dequantizer {
   float zero_point = 0;
 };
 
-struct KernelParameters {
+struct AddMulAddParameters {
   Bounds bounds;
   std::array<Dequantizer, 4> inputs = {};
   std::array<std::int32_t, 2> flips = {};
@@ -34,8 +34,8 @@ struct Coefficients {
   std::int64_t zero_point;
 };
 
-KernelParameters kernel_parameters(const Call& call) {
-  KernelParameters parameters{clamp_bounds(activation_of(call)).value()};
+AddMulAddParameters kernel_parameters(const Call& call) {
+  AddMulAddParameters parameters{clamp_bounds(activation_of(call)).value()};
   if (info(call.inputs[0].dtype).is_float) return parameters;
   for (std::size_t i = 0; i < call.inputs.size(); ++i) {
     const Tensor& input = call.inputs[i];

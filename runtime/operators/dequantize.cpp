@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::array kTypes = {DataType::qasymm8, DataType::qasymm8_signed, DataType::qsymm16};
 
-struct KernelParameters {
+struct DequantizeParameters {
   float scale;
   float zero_point;
 };
@@ -22,7 +22,7 @@ class Dequantize final : public Builtin {
     static const auto family = embedded_family("dequantize", kElementwiseLaunchRule);
     const Tensor& x = call.inputs[0];
     const Settings options = Settings().set("TYPE", kernel::storage_name(x.dtype));
-    const KernelParameters parameters{x.scale.value(), static_cast<float>(x.zero_point)};
+    const DequantizeParameters parameters{x.scale.value(), static_cast<float>(x.zero_point)};
     return elementwise_problem(call, {family, elementwise_form(call, options, Argument::value(parameters))});
   }
 

@@ -8,7 +8,7 @@
 namespace acl_tune {
 namespace {
 
-struct KernelParameters {
+struct MulParameters {
   float scale;
   kernel::Activation activation;
   float a_zero_point;
@@ -49,8 +49,8 @@ class Mul final : public Builtin {
     const Tensor& b = call.inputs[1];
     const Tensor& y = call.outputs[0];
     const float scale = real_parameter(call, "scale");
-    KernelParameters parameters{scale, kernel::Activation(activation_of(call)),
-                                static_cast<float>(a.zero_point), static_cast<float>(b.zero_point)};
+    MulParameters parameters{scale, kernel::Activation(activation_of(call)), static_cast<float>(a.zero_point),
+                             static_cast<float>(b.zero_point)};
     if (info(y.dtype).is_float)
       return elementwise_problem(call, activated_kernel(call, family, Argument::value(parameters)));
     if (!y.scale)

@@ -11,7 +11,7 @@ namespace acl_tune {
 namespace {
 
 /// The Parameters of kernels/cl/mul_integer.cl, which describes the fields.
-struct KernelParameters {
+struct MulIntegerParameters {
   std::int64_t bias = 0;
   std::int64_t negative_bias = 0;
   std::int32_t odd_bias = 0;
@@ -30,7 +30,7 @@ struct KernelParameters {
 constexpr int kLongestFastShift = 30;
 
 /// Writes the scale as an odd multiplier and a shift. Shifts stop where longer ones would change nothing.
-void set_scale(KernelParameters& parameters, float scale, bool has_wide_product) {
+void set_scale(MulIntegerParameters& parameters, float scale, bool has_wide_product) {
   if (scale == 0) return;
   int exponent = 0;
   const auto mantissa = static_cast<std::uint32_t>(std::ldexp(std::frexp(scale, &exponent), 24));
@@ -41,7 +41,7 @@ void set_scale(KernelParameters& parameters, float scale, bool has_wide_product)
   parameters.right_shift = std::clamp(-exponent - (parameters.drops_30_bits ? 30 : 0), 0, 62);
 }
 
-void set_rounding(KernelParameters& parameters, Rounding rounding) {
+void set_rounding(MulIntegerParameters& parameters, Rounding rounding) {
   if (parameters.right_shift == 0) return;
   const std::int64_t half = std::int64_t{1} << (parameters.right_shift - 1);
   if (rounding == Rounding::to_zero) {
@@ -57,10 +57,10 @@ void set_rounding(KernelParameters& parameters, Rounding rounding) {
 ElementwiseKernel integer_mul_kernel(const Call& call, float scale, Rounding rounding, bool saturates) {
   static const auto family = embedded_family("mul_integer", kElementwiseLaunchRule);
   const DataType type = call.outputs[0].dtype;
-  KernelParameters parameters{.by_255 = scale == 1.0F / 255,
-                              .saturates = saturates,
-                              .lowest = static_cast<std::int32_t>(lowest(type)),
-                              .highest = static_cast<std::int32_t>(highest(type))};
+  MulIntegerParameters parameters{.by_255 = scale == 1.0F / 255,
+                                  .saturates = saturates,
+                                  .lowest = static_cast<std::int32_t>(lowest(type)),
+                                  .highest = static_cast<std::int32_t>(highest(type))};
   if (parameters.by_255) {
     parameters.bias = rounding == Rounding::to_zero ? 0 : 127;
   } else {

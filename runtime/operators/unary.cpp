@@ -10,7 +10,7 @@
 namespace acl_tune {
 namespace {
 
-struct KernelParameters {
+struct UnaryParameters {
   float zero_point = 0;
   kernel::Quantizer output;
 };
@@ -37,7 +37,7 @@ class Unary final : public Builtin {
     const Call call = name() == "copy" ? as_words(given) : given;
     const Tensor& x = call.inputs[0];
     const Tensor& y = call.outputs[0];
-    KernelParameters parameters;
+    UnaryParameters parameters;
     if (x.scale && y.scale) {
       parameters = {static_cast<float>(x.zero_point),
                     kernel::Quantizer::rounding_away_to(y, 1 / (std::sqrt(double{*x.scale}) * *y.scale))};

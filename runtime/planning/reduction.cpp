@@ -23,7 +23,7 @@ struct Partials {
   [[nodiscard]] std::int64_t end() const { return offset + 3 * plane; }
 };
 
-struct Walk {
+struct ReductionWalk {
   std::int64_t values;
   std::int64_t unit_count;
   std::int64_t units_per_item;
@@ -125,20 +125,20 @@ Launch make_launch(const Reduction& reduction, const ReductionTactic& tactic, co
     result.step *= division.fold;
     return Argument::value(result);
   };
-  const Walk walk{.values = element_count(reduction.reduced),
-                  .unit_count = division.units,
-                  .units_per_item = division.units_per_item,
-                  .segments = kernel::Divisor(division.segments),
-                  .segment_vectors = division.segment_vectors,
-                  .team_shift = std::countr_zero(static_cast<std::uint64_t>(division.team)),
-                  .partial_count = pass.partial_count,
-                  .sink = static_cast<std::int64_t>(pass.sink),
-                  .stream = tactic.stream,
-                  .variance_offset = reduction.variance_offset,
-                  .partials_in = pass.in,
-                  .partials_out = pass.out,
-                  .rows = kernel::Rows(reduction.reduced[0].extent, tactic.vec),
-                  .lines = kernel::Lines(lines)};
+  const ReductionWalk walk{.values = element_count(reduction.reduced),
+                           .unit_count = division.units,
+                           .units_per_item = division.units_per_item,
+                           .segments = kernel::Divisor(division.segments),
+                           .segment_vectors = division.segment_vectors,
+                           .team_shift = std::countr_zero(static_cast<std::uint64_t>(division.team)),
+                           .partial_count = pass.partial_count,
+                           .sink = static_cast<std::int64_t>(pass.sink),
+                           .stream = tactic.stream,
+                           .variance_offset = reduction.variance_offset,
+                           .partials_in = pass.in,
+                           .partials_out = pass.out,
+                           .rows = kernel::Rows(reduction.reduced[0].extent, tactic.vec),
+                           .lines = kernel::Lines(lines)};
   const std::int64_t statistic_bytes = std::int64_t{sizeof(float)} * (tactic.columns ? tactic.vec : 1);
   const bool uses_workspace = pass.partial_count > 0 || pass.sink == Sink::partials;
   Launch launch = linear_launch(
