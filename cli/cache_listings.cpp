@@ -40,8 +40,9 @@ std::string info_text(Cache& cache) {
   }
   const std::vector<std::string> kernels = cache.description_names();
   refuse_damage(cache);
-  return fmt::format("{}: format {}, {} bytes, {}\n{}{}", cache.database().name(), kCacheFormat, file_bytes(cache),
-                     counted(devices.size(), "device"), devices.empty() ? "" : table.text(),
+  return fmt::format("{}: format {}, {} bytes, {}\n{}{}", cache.database().name(), kCacheFormat,
+                     file_bytes(cache), counted(devices.size(), "device"),
+                     devices.empty() ? "" : table.text(),
                      kernels.empty() ? "" : "Kernels: " + join(kernels, ", ") + "\n");
 }
 
@@ -59,7 +60,8 @@ std::string info_json(Cache& cache) {
   }
   const std::vector<std::string> kernels = cache.description_names();
   refuse_damage(cache);
-  return json_text({{"format", kCacheFormat}, {"bytes", file_bytes(cache)}, {"devices", devices}, {"kernels", kernels}});
+  return json_text(
+      {{"format", kCacheFormat}, {"bytes", file_bytes(cache)}, {"devices", devices}, {"kernels", kernels}});
 }
 
 std::string coverage_text(const std::vector<DeviceCoverage>& coverage) {
@@ -68,7 +70,8 @@ std::string coverage_text(const std::vector<DeviceCoverage>& coverage) {
     Table table({"  case", "result", "reason"});
     for (const CaseCoverage& item : cases) {
       if (item.cover == Cover::exact) continue;
-      table.add_row({"  " + item.name, cover_name(item.cover), item.reasons.empty() ? "" : item.reasons.front()});
+      table.add_row(
+          {"  " + item.name, cover_name(item.cover), item.reasons.empty() ? "" : item.reasons.front()});
       for (std::size_t i = 1; i < item.reasons.size(); ++i) table.add_row({"", "", item.reasons[i]});
     }
     const auto tuned = std::ranges::count(cases, Cover::exact, &CaseCoverage::cover);

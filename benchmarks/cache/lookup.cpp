@@ -41,12 +41,13 @@ void fill(Cache& cache, const DeviceInfo& device, std::int64_t winners) {
 
 const std::filesystem::path& cache_for(const benchmark::State& state) {
   static std::map<std::pair<std::int64_t, std::int64_t>, DraftFile> files;
-  const auto [entry, fresh] =
-      files.try_emplace({state.range(0), state.range(1)}, std::filesystem::temp_directory_path() / "benchmark");
+  const auto [entry, fresh] = files.try_emplace({state.range(0), state.range(1)},
+                                                std::filesystem::temp_directory_path() / "benchmark");
   if (fresh) {
     Cache cache = Cache::open_to_write(entry->second.path());
     cache.store_together([&] {
-      for (std::int64_t i = 0; i < state.range(0); ++i) fill(cache, board(i), state.range(1) / state.range(0));
+      for (std::int64_t i = 0; i < state.range(0); ++i)
+        fill(cache, board(i), state.range(1) / state.range(0));
     });
   }
   return entry->second.path();
@@ -54,8 +55,9 @@ const std::filesystem::path& cache_for(const benchmark::State& state) {
 
 void find(benchmark::State& state, CacheView& view, const Problem& problem, Match expected) {
   static const Limits limits = board(0).limits;
-  const Finding found = look_up(std::array{&view}, limits, problem, {},
-                                [](const Candidate&, std::vector<std::string>&) { return Verdict::accepted; });
+  const Finding found =
+      look_up(std::array{&view}, limits, problem, {},
+              [](const Candidate&, std::vector<std::string>&) { return Verdict::accepted; });
   if (!found.accepted || found.accepted->match != expected) state.SkipWithError("the look-up went wrong");
 }
 
@@ -75,7 +77,8 @@ void repeat(benchmark::State& state, std::int64_t offset, Match expected) {
   CacheView view(cache, board(0).identity, Origin::shipped_cache);
   const std::int64_t tuned = state.range(1) / state.range(0) / std::ssize(kOperators);
   std::vector<std::unique_ptr<Problem>> problems;
-  for (std::int64_t i = 0; i < kShapes; ++i) problems.push_back(problem_of("exp", (1 + i * 7919 % tuned) * kStep + offset));
+  for (std::int64_t i = 0; i < kShapes; ++i)
+    problems.push_back(problem_of("exp", (1 + i * 7919 % tuned) * kStep + offset));
   std::size_t next = 0;
   for ([[maybe_unused]] auto _ : state) find(state, view, *problems[next++ % kShapes], expected);
 }

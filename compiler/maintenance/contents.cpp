@@ -25,20 +25,24 @@ std::vector<CachedDevice> cached_devices(Cache& cache) {
   return devices;
 }
 
-std::vector<CachedDevice> matching_devices(const std::vector<CachedDevice>& devices, std::string_view wanted) {
+std::vector<CachedDevice> matching_devices(const std::vector<CachedDevice>& devices,
+                                           std::string_view wanted) {
   constexpr std::size_t kShortestId = 8;
   const std::string text = lower_case(wanted);
-  const bool index = !text.empty() && text.size() < 3 && text.find_first_not_of("0123456789") == std::string::npos;
+  const bool index =
+      !text.empty() && text.size() < 3 && text.find_first_not_of("0123456789") == std::string::npos;
   std::vector<CachedDevice> found;
   std::vector<std::string> labels;
   for (const CachedDevice& device : devices) {
-    const bool named = lower_case(device.label() + "\n" + device.info.identity.model).find(text) != std::string::npos ||
-                       (text.size() >= kShortestId && device.id.starts_with(text));
+    const bool named =
+        lower_case(device.label() + "\n" + device.info.identity.model).find(text) != std::string::npos ||
+        (text.size() >= kShortestId && device.id.starts_with(text));
     if (index ? text == std::to_string(labels.size()) : named) found.push_back(device);
     labels.push_back(fmt::format("{}: {}", labels.size(), device.label()));
   }
   if (found.empty() && !wanted.empty()) {
-    reject("no device in the cache matches '{}'; it holds {}", wanted, labels.empty() ? "none" : join(labels, "; "));
+    reject("no device in the cache matches '{}'; it holds {}", wanted,
+           labels.empty() ? "none" : join(labels, "; "));
   }
   return found;
 }
@@ -48,7 +52,8 @@ DeviceCounts count_contents(Cache& cache, const CachedDevice& device) {
   return {count("SELECT count(DISTINCT variant) FROM variants WHERE device = ?"),
           count("SELECT count(DISTINCT binary) FROM variants WHERE device = ?"),
           count("SELECT sum(length(zstd)) FROM blobs WHERE id IN"
-                " (SELECT binary FROM variants WHERE device = ?1 UNION SELECT fallback FROM variants WHERE device = ?1)"),
+                " (SELECT binary FROM variants WHERE device = ?1 UNION SELECT fallback FROM variants WHERE "
+                "device = ?1)"),
           count("SELECT count(*) FROM winners WHERE device = ?"),
           count("SELECT count(*) FROM trials WHERE search IN (SELECT id FROM searches WHERE device = ?)")};
 }

@@ -37,14 +37,15 @@ bool OfflineLookup::is_sound(const std::string& blob) {
 
 Finding OfflineLookup::find(const Problem& problem, bool may_rebuild) {
   const std::array views = {&view_};
-  return look_up(views, limits_, problem, {.may_compile = true, .may_rebuild = may_rebuild},
-                 [&](const Candidate& candidate, std::vector<std::string>& misses) {
-                   if (!candidate.binary) return Verdict::accepted;
-                   const Row& row = *candidate.binary->row;
-                   if (is_sound(row["binary"]) || is_sound(row["fallback"])) return Verdict::accepted;
-                   misses.push_back(fmt::format("the binary of '{}' is damaged", candidate.plan.variant.label()));
-                   return Verdict::binary_unusable;
-                 });
+  return look_up(
+      views, limits_, problem, {.may_compile = true, .may_rebuild = may_rebuild},
+      [&](const Candidate& candidate, std::vector<std::string>& misses) {
+        if (!candidate.binary) return Verdict::accepted;
+        const Row& row = *candidate.binary->row;
+        if (is_sound(row["binary"]) || is_sound(row["fallback"])) return Verdict::accepted;
+        misses.push_back(fmt::format("the binary of '{}' is damaged", candidate.plan.variant.label()));
+        return Verdict::binary_unusable;
+      });
 }
 
 std::vector<DeviceCoverage> check_coverage(Cache& cache, const Workload& workload, std::string_view device) {

@@ -31,7 +31,8 @@ struct DeviceCoverage {
 };
 
 /// What the runtime would do with each case, on each device in the cache that `device` matches.
-std::vector<DeviceCoverage> check_coverage(Cache& cache, const Workload& workload, std::string_view device = {});
+std::vector<DeviceCoverage> check_coverage(Cache& cache, const Workload& workload,
+                                           std::string_view device = {});
 
 /// Whether there is a device, and every case runs on every one without compiling.
 bool is_covered(const std::vector<DeviceCoverage>& coverage);

@@ -86,7 +86,8 @@ Extract extract_all(Database& source) {
   };
   for (const Row& row : reader.rows(kDevices)) add(extract.devices, row);
   for (const Row& row : reader.rows(kVariants)) {
-    if (has_device(extract, source, row) && reader.has_blob(row["binary"]) && reader.has_blob(row["fallback"])) {
+    if (has_device(extract, source, row) && reader.has_blob(row["binary"]) &&
+        reader.has_blob(row["fallback"])) {
       add(extract.variants, row);
     }
   }
@@ -100,7 +101,8 @@ Extract extract_all(Database& source) {
 void write_extract(const Extract& extract, Database& target) {
   Transaction transaction(target, Database::Access::write);
   for (const auto& [key, entry] : extract.devices) insert(target, entry.row);
-  for (const auto& [key, entry] : extract.variants) copy_row(*entry.source, entry.row, {"binary", "fallback"}, target);
+  for (const auto& [key, entry] : extract.variants)
+    copy_row(*entry.source, entry.row, {"binary", "fallback"}, target);
   for (const auto& [key, entry] : extract.descriptions) copy_row(*entry.source, entry.row, {"text"}, target);
   for (const auto& [id, tuning] : extract.tunings) {
     if (tuning.winner && tuning.evidence) {

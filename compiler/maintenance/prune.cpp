@@ -33,7 +33,8 @@ std::vector<CachedDevice> kept_devices(Cache& cache, const PruneOptions& options
 void need_variant(const std::vector<Row>& binaries, Needs& needs) {
   const auto program = [](const Row& row) { return std::pair(row["device"], row["binary"]); };
   const auto kept = [&](const Row& row) { return needs.programs.contains(program(row)); };
-  if (!binaries.empty() && std::ranges::none_of(binaries, kept)) needs.programs.insert(program(binaries.front()));
+  if (!binaries.empty() && std::ranges::none_of(binaries, kept))
+    needs.programs.insert(program(binaries.front()));
 }
 
 void need_workload(Cache& cache, const CachedDevice& device, const Workload& workload, Needs& needs) {
@@ -48,7 +49,8 @@ void need_workload(Cache& cache, const CachedDevice& device, const Workload& wor
       if (used && used->winner != nullptr) needs.tunings.insert(search_id(used->winner->row));
       if (used && used->binary) needs.programs.emplace(device.id, (*used->binary->row)["binary"]);
     }
-    if (auto generic = problem->variant(problem->generic_choice(limits))) generics.push_back(std::move(*generic));
+    if (auto generic = problem->variant(problem->generic_choice(limits)))
+      generics.push_back(std::move(*generic));
   }
   for (const Variant& generic : generics) need_variant(lookup.view().binaries(generic), needs);
 }
@@ -56,7 +58,8 @@ void need_workload(Cache& cache, const CachedDevice& device, const Workload& wor
 /// Its own entries, and the winners of its model's other drivers for problems that it has not tuned.
 void need_everything(const Extract& extract, const std::vector<CachedDevice>& devices, Needs& needs) {
   for (const auto& [key, entry] : extract.variants) {
-    if (needs.devices.contains(entry.row["device"])) needs.programs.emplace(entry.row["device"], entry.row["binary"]);
+    if (needs.devices.contains(entry.row["device"]))
+      needs.programs.emplace(entry.row["device"], entry.row["binary"]);
   }
   std::multimap<std::string, std::string> drivers_of_model;
   for (const CachedDevice& device : devices) drivers_of_model.emplace(device.info.identity.model, device.id);

@@ -79,9 +79,10 @@ std::string why_no_binary(Database& database, const Identity& driver, const Vari
 
 std::string why_no_winners(Database& database, const Identity& driver, const std::string& signature) {
   const std::string operation = signature.substr(0, signature.find(' '));
-  const std::optional<Row> other_types =
-      select_one(database, kWinners,
-                 {{{"model", driver.model}}, "AND signature > ? AND signature < ? LIMIT 1", {operation + " ", operation + "!"}});
+  const std::optional<Row> other_types = select_one(database, kWinners,
+                                                    {{{"model", driver.model}},
+                                                     "AND signature > ? AND signature < ? LIMIT 1",
+                                                     {operation + " ", operation + "!"}});
   if (other_types) return contrast("the data type (dtype) signature", signature, (*other_types)["signature"]);
   const std::vector<Row> devices = similar_devices(database, driver);
   if (devices.empty() || devices.front()["model"] == driver.model) {
@@ -97,7 +98,8 @@ std::string problem_difference(const ProblemKey& problem, const ProblemKey& near
   if (problem.extents != nearest.extents) {
     found.push_back(contrast("the shape", to_text(problem.extents), to_text(nearest.extents)));
   }
-  if (problem.pattern != nearest.pattern) found.push_back(contrast("the pattern", problem.pattern, nearest.pattern));
+  if (problem.pattern != nearest.pattern)
+    found.push_back(contrast("the pattern", problem.pattern, nearest.pattern));
   return join(found, ", and ");
 }
 

@@ -16,7 +16,8 @@ WritableCache::WritableCache(const std::filesystem::path& path, std::uint64_t li
 
 std::optional<Cache> WritableCache::open_to_read() const {
   std::error_code error;
-  if (!std::filesystem::exists(path_, error) || std::filesystem::file_size(path_, error) == 0) return std::nullopt;
+  if (!std::filesystem::exists(path_, error) || std::filesystem::file_size(path_, error) == 0)
+    return std::nullopt;
   return Cache::open_to_read(path_, kPatience);
 }
 

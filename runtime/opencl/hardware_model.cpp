@@ -31,7 +31,8 @@ std::string_view hardware_name(const Identity& driver) {
   if (name.starts_with("Mali-")) return name.substr(0, name.find(' '));
   // Mesa adds versions, as in "AMD Radeon RX 6800 (radeonsi, navi21, LLVM 15.0.6, DRM 3.49)".
   for (const std::string_view version : {"LLVM ", "DRM "}) {
-    if (const std::size_t at = name.find(version); at != kNowhere) return name.substr(0, name.rfind(" (", at));
+    if (const std::size_t at = name.find(version); at != kNowhere)
+      return name.substr(0, name.rfind(" (", at));
   }
   return without_pocl_prefix(name);
 }

@@ -42,9 +42,11 @@ TEST_F(Lookup, AnEqualProblemIsAnExactHit) {
 }
 
 TEST_F(Lookup, NoOtherShapeOrViewCompiles) {
-  for (int width = 1; width <= 300; ++width) expect_cached(find(exp_case(fmt::format("[{}]", width))), Match::nearest);
+  for (int width = 1; width <= 300; ++width)
+    expect_cached(find(exp_case(fmt::format("[{}]", width))), Match::nearest);
   EXPECT_TRUE(mentions(find(exp_case("[5]")).misses, "the shape is '[5]' here but '[4096]'"));
-  const Finding view = find(parse_case(R"("op": "exp", "inputs": [{"shape": [7, 13], "strides": [80, 2], "dtype": "f32"}])"));
+  const Finding view =
+      find(parse_case(R"("op": "exp", "inputs": [{"shape": [7, 13], "strides": [80, 2], "dtype": "f32"}])"));
   expect_cached(view, Match::untuned);
   EXPECT_TRUE(mentions(view.misses, "the pattern is"));
 }
@@ -52,7 +54,8 @@ TEST_F(Lookup, NoOtherShapeOrViewCompiles) {
 TEST_F(Lookup, ManyWinnersGiveTheSameAnswers) {
   Cache cache = Cache::open_to_write(path);
   cache.store_together([&] {
-    for (int i = 1; i <= 100; ++i) cache.store_winner(board, winner_of(exp_case(fmt::format("[{}]", i * i * 100)), board, winner));
+    for (int i = 1; i <= 100; ++i)
+      cache.store_winner(board, winner_of(exp_case(fmt::format("[{}]", i * i * 100)), board, winner));
   });
   expect_cached(find(tuned), Match::exact);
   expect_cached(find(exp_case("[250000]")), Match::exact);
@@ -78,7 +81,8 @@ TEST_F(Lookup, AnEditedSourceIsNamed) {
   const Variant variant = problem_of(tuned, board)->variant(winner).value();
   Cache cache = Cache::open_to_read(path);
   CacheView view(cache, board.identity, Origin::shipped_cache);
-  const Variant edited{make_family(variant.family->name, variant.family->source + "// a header", ""), variant.options};
+  const Variant edited{make_family(variant.family->name, variant.family->source + "// a header", ""),
+                       variant.options};
   EXPECT_TRUE(view.binaries(edited).empty());
   EXPECT_TRUE(mentions(view.why_no_binary(edited), "the source, a header or the build options have changed"));
 }
@@ -105,7 +109,8 @@ TEST_F(Lookup, OnlyAnotherDriversWinnerIsRebuiltWhenAnotherChoiceHasABinary) {
   const auto problem = problem_of(tuned, board);
   const Request rebuilding{.may_compile = true, .may_rebuild = true};
   board = fake_device("board", "2");
-  Cache::open_to_write(path).store_program(board, {{problem->variant(problem->generic_choice(board.limits)).value()}, "binary"});
+  Cache::open_to_write(path).store_program(
+      board, {{problem->variant(problem->generic_choice(board.limits)).value()}, "binary"});
   expect_cached(find(tuned), Match::untuned);
   const Candidate rebuilt = find(tuned, rebuilding).accepted.value();
   EXPECT_EQ(rebuilt.match, Match::exact);
@@ -119,7 +124,8 @@ TEST_F(Lookup, AnyVariantServesAsALastResort) {
   execute_sql(path, "DELETE FROM winners; DELETE FROM variants WHERE options LIKE '%GENERIC%'");
   const Finding found = find(tuned, {});
   expect_cached(found, Match::untuned);
-  EXPECT_EQ(found.accepted.value().plan.variant.key(), problem_of(tuned, board)->variant(winner).value().key());
+  EXPECT_EQ(found.accepted.value().plan.variant.key(),
+            problem_of(tuned, board)->variant(winner).value().key());
 }
 
 TEST_F(Lookup, UntunedMeansTheDefaultAndNothingElse) {

@@ -31,7 +31,8 @@ class Maintenance : public testing::Test {
   std::vector<Cover> covers(const Case& item) {
     Cache cache = Cache::open_to_read(out);
     std::vector<Cover> found;
-    for (const DeviceCoverage& device : check_coverage(cache, {{item}})) found.push_back(device.cases.at(0).cover);
+    for (const DeviceCoverage& device : check_coverage(cache, {{item}}))
+      found.push_back(device.cases.at(0).cover);
     return found;
   }
 
@@ -72,7 +73,8 @@ TEST_F(Maintenance, MergeGivesTheSameBytesInAnyOrderAndGrouping) {
   std::mt19937 random(1);
   for (int round = 0; round < 4; ++round) {
     std::vector<Path> inputs;
-    for (const char* name : {"p", "q", "r"}) fill_at_random(inputs.emplace_back(folder / (name + std::to_string(round))), random);
+    for (const char* name : {"p", "q", "r"})
+      fill_at_random(inputs.emplace_back(folder / (name + std::to_string(round))), random);
     merge(inputs);
     const std::string expected = bytes_of(out);
     while (std::ranges::next_permutation(inputs).found) {
@@ -146,7 +148,8 @@ TEST_F(Maintenance, BadInputLeavesTheOutputAsItWas) {
   const Path notes = folder.write("notes.txt", "not a cache");
   EXPECT_THROW(merge_caches(std::array{a, notes}, out), Error);
   EXPECT_THROW(merge_caches(std::array{a}, notes), Error);
-  EXPECT_TRUE(mentions(error_message([&] { prune({.device = "adreno"}); }), "no device in the cache matches"));
+  EXPECT_TRUE(
+      mentions(error_message([&] { prune({.device = "adreno"}); }), "no device in the cache matches"));
   EXPECT_TRUE(mentions(error_message([&] { prune({Workload{{log}}}); }), "would be empty"));
   execute_sql(a, "UPDATE winners SET choice = ''");
   EXPECT_TRUE(mentions(error_message([&] { merge({a, out}); }, Code::bad_cache), "--salvage"));
@@ -188,7 +191,8 @@ TEST_F(Maintenance, PruneKeepsTheWinnersThatANewDriverTakesFromAnOldOne) {
   execute_sql(b, "DELETE FROM winners");
   merge({a, b});
   std::filesystem::rename(out, a);
-  for (const std::optional<Workload>& workload : {std::optional<Workload>(), std::optional(Workload{{exp}})}) {
+  for (const std::optional<Workload>& workload :
+       {std::optional<Workload>(), std::optional(Workload{{exp}})}) {
     prune({workload, "new"});
     EXPECT_EQ(covers(exp), std::vector{Cover::exact});
     EXPECT_EQ(count("variants"), 2);
@@ -223,20 +227,24 @@ TEST_F(Maintenance, CommandsPrintUsersTextAsText) {
   Winner winner = fake_winner(board, 100);
   winner.case_name = "=cmd(\"a\",\nb)";
   Cache::open_to_write(a).store_winner(board, winner);
-  const auto device = [&](const std::vector<std::string>& words) { return JsonValue::parse(run_tool(words).out).at("devices").items(1).at(0); };
+  const auto device = [&](const std::vector<std::string>& words) {
+    return JsonValue::parse(run_tool(words).out).at("devices").items(1).at(0);
+  };
   EXPECT_EQ(device({"cache", "info", a, "--json"}).at("winners").integer(), 1);
   const JsonValue problem = device({"cache", "export", a, "--format", "json"}).at("problems").items(1).at(0);
   EXPECT_EQ(problem.at("winner").at("case").string(), winner.case_name);
   EXPECT_EQ(problem.at("winner").at("time").at("median_us").number(), 1.5);
-  EXPECT_TRUE(mentions(run_tool({"cache", "export", a, "--format", "CSV"}).out, ",\"'=cmd(\"\"a\"\",\nb)\","));
+  EXPECT_TRUE(
+      mentions(run_tool({"cache", "export", a, "--format", "CSV"}).out, ",\"'=cmd(\"\"a\"\",\nb)\","));
 }
 
 TEST_F(Maintenance, VerifyTellsSoundFromDamagedFromForeign) {
   plant(a, board, exp);
   EXPECT_EQ(run_tool({"cache", "verify", a}).status, 0);
   EXPECT_EQ(run_tool({"cache", "verify", folder.write("notes.txt", "text")}).status, 2);
-  for (const char* edit : {"DELETE FROM devices", "DELETE FROM variants", "DELETE FROM winners", "DELETE FROM evidence",
-                           "UPDATE devices SET limits = ''", "PRAGMA journal_mode = WAL"}) {
+  for (const char* edit :
+       {"DELETE FROM devices", "DELETE FROM variants", "DELETE FROM winners", "DELETE FROM evidence",
+        "UPDATE devices SET limits = ''", "PRAGMA journal_mode = WAL"}) {
     std::filesystem::copy_file(a, b, std::filesystem::copy_options::overwrite_existing);
     execute_sql(b, edit);
     EXPECT_EQ(run_tool({"cache", "verify", b}).status, 1) << edit;

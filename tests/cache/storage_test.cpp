@@ -126,13 +126,15 @@ TEST_F(Storage, TheNearestWinnerIsThatOfAFullScan) {
 TEST_F(Storage, TrialsKeepTheirOrderAndARepeatReplaces) {
   const ProblemKey problem = fake_winner(board, 100).problem;
   std::vector<Trial> trials;
-  for (int i = 12; i > 0; --i) trials.push_back({Choice().set("local", i), Outcome::measured, {0.5}});
+  for (int i = 12; i > 0; --i)
+    trials.push_back({Choice().set("local", i), acl_tune::Outcome::measured, {0.5}});
   cache.store_trials(board, problem, "v", trials);
-  cache.store_trials(board, problem, "v", {{{trials[0].choice, Outcome::timed_out, {}, 2.5, "log"}}});
+  cache.store_trials(board, problem, "v",
+                     {{{trials[0].choice, acl_tune::Outcome::timed_out, {}, 2.5, "log"}}});
   const std::vector<Trial> found = cache.trials(board.identity, problem, "v");
   ASSERT_EQ(found.size(), 12);
   for (std::size_t i = 1; i < 12; ++i) EXPECT_EQ(found[i - 1].choice, trials[i].choice);
-  EXPECT_EQ(found.back().outcome, Outcome::timed_out);
+  EXPECT_EQ(found.back().outcome, acl_tune::Outcome::timed_out);
   EXPECT_EQ(found.back().detail, "log");
   EXPECT_EQ(found.back().at_seconds, 2.5);
   EXPECT_TRUE(cache.trials(board.identity, problem, "w").empty());
@@ -229,7 +231,7 @@ TEST(Opening, TheCheckedInCacheOfFormat1StillReads) {
   const ProblemKey problem{"op f32", "dense", {100}};
   EXPECT_EQ(cache.program(driver, fake_variant({{"VEC", "4"}})).value().fallback_binary, "fallback");
   EXPECT_EQ(cache.winner(driver, problem).value().choice.text(), "local=64");
-  EXPECT_EQ(cache.trials(driver, problem, "version").at(0).outcome, Outcome::crashed);
+  EXPECT_EQ(cache.trials(driver, problem, "version").at(0).outcome, acl_tune::Outcome::crashed);
   EXPECT_EQ(cache.description("gemm"), "description");
   EXPECT_EQ(cached_devices(cache).at(0).info.limits, fake_device().limits);
 }

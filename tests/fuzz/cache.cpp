@@ -10,7 +10,8 @@ using namespace acl_tune;
 
 // The input is a whole cache file.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  static const Workload workload{{test::parse_case(R"("op": "exp", "inputs": [{"shape": [9], "dtype": "f32"}])")}};
+  static const Workload workload{
+      {test::parse_case(R"("op": "exp", "inputs": [{"shape": [9], "dtype": "f32"}])")}};
   try {
     Cache cache = Cache::open_to_read(std::as_bytes(std::span(data, size)));
     verify_cache(cache);

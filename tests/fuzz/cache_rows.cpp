@@ -12,7 +12,8 @@ using namespace acl_tune;
 
 namespace {
 
-const DeviceInfo kDevice{{.model = "model"}, {DeviceKind::gpu, 4, 256, {256, 256, 64}, 32768, 1 << 30, 1 << 30, 1 << 20}};
+const DeviceInfo kDevice{{.model = "model"},
+                         {DeviceKind::gpu, 4, 256, {256, 256, 64}, 32768, 1 << 30, 1 << 30, 1 << 20}};
 
 std::vector<std::unique_ptr<Problem>> sample_problems() {
   std::vector<std::unique_ptr<Problem>> problems;
