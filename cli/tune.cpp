@@ -55,7 +55,10 @@ std::string as_json(const Device& device, const TuneSummary& summary, double sec
       cases.push_back(entry);
     }
   }
-  return json_text({{"device", device.info.identity.device_name}, {"seconds", seconds}, {"cases", cases}});
+  return json_text({{"device", device.info.identity.device_name},
+                    {"seconds", seconds},
+                    {"drift", summary.drift},
+                    {"cases", cases}});
 }
 
 std::string as_table(const TuneSummary& summary) {
@@ -72,12 +75,10 @@ std::string as_table(const TuneSummary& summary) {
 
 void report_drift(const TuneSummary& summary, Progress& progress) {
   constexpr double kNotable = 0.1;
-  const auto size = [](const ProblemResult& problem) { return std::abs(problem.drift); };
-  const auto worst = std::ranges::max_element(summary.problems, {}, size);
-  if (worst == summary.problems.end() || size(*worst) < kNotable) return;
+  if (std::abs(summary.drift) < kNotable) return;
   progress.message(fmt::format(
-      "note: the device's speed drifted, most during {} (times {:+.0f}%); paired batches allow for that",
-      worst->cases.front(), 100 * worst->drift));
+      "note: the device's times drifted by {:+.0f}% during the run; paired batches allow for that",
+      100 * summary.drift));
 }
 
 /// Says what is amiss, and whether that is a failure.

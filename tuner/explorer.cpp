@@ -31,7 +31,8 @@ Explorer::Explorer(const Assignment& assignment, Trials& trials)
       check_each_(is_users_kernel(assignment)),
       search_(space_.search_space(!check_each_), assignment.seed),
       most_candidates_(assignment.mode.candidates),
-      effort_left_(assignment.mode.effort - trials.elapsed()) {
+      effort_left_(assignment.mode.effort - trials.elapsed()),
+      screening_left_(check_each_ ? 0 : assignment.mode.screening_seconds) {
   if (check_each_) {
     most_candidates_ =
         std::isfinite(assignment.seconds) ? SIZE_MAX : assignment.mode.candidates_in_large_space;
@@ -43,6 +44,9 @@ Explorer::Explorer(const Assignment& assignment, Trials& trials)
 }
 
 void Explorer::tell_search(const Contender& candidate) {
+  // Two calls warm it up and size its batches.
+  const auto batches = static_cast<double>(candidate.trial.samples_us.size());
+  screening_left_ -= batches * std::max(kScreeningBatch, candidate.cost / 1e6) + 2 * candidate.cost / 1e6;
   if (const std::optional<Point> point = space_.point(candidate.choice())) {
     search_.record(*point, candidate.failed() ? std::nullopt : std::optional(candidate.cost));
   }
@@ -52,7 +56,9 @@ void Explorer::enter(const Choice& choice) {
   if (!assignment_.problem.plan(choice, assignment_.limits)) return;
   Contender& candidate = trials_[choice];
   if (candidate.failed() || candidate.cost > 0 || std::ranges::count(round_, &candidate) > 0) return;
-  effort_left_ -= bench_.effort(choice);
+  const double effort = bench_.effort(choice);
+  effort_left_ -= effort;
+  if (effort > 0) std::erase_if(efforts_, [](const auto& known) { return known.second > 0; });
   bench_.order(choice);
   round_.push_back(&candidate);
 }
@@ -64,14 +70,21 @@ void Explorer::enter_seeds() {
   for (const Choice& choice : assignment_.similar) enter(problem.adapt(choice, assignment_.limits));
 }
 
+bool Explorer::has_room() const { return trials_.all().size() < most_candidates_ || screening_left_ > 0; }
+
+double Explorer::effort_at(const Point& point) {
+  const auto [known, is_new] = efforts_.try_emplace(point);
+  if (is_new) known->second = bench_.effort(space_.choice(point));
+  return known->second;
+}
+
 void Explorer::enter_proposals(bool within_allowance) {
   const auto affordable = [&](double effort) { return !within_allowance || effort == 0 || effort_left_ > 0; };
   const Search::Effort weigh = [&](const Point& point) {
-    const double effort = bench_.effort(space_.choice(point));
+    const double effort = effort_at(point);
     return affordable(effort) ? kScreeningEffort + effort : kOutOfReach;
   };
-  while (round_.size() < bench_.appetite() &&
-         (!within_allowance || trials_.all().size() < most_candidates_)) {
+  while (round_.size() < bench_.appetite() && (!within_allowance || has_room())) {
     const std::optional<Point> point = search_.propose(check_each_ ? Search::Effort() : weigh);
     if (!point) return;
     const Choice choice = space_.choice(*point);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "tuner/space.hpp"
@@ -25,6 +26,8 @@ class Explorer {
   void enter(const Choice& choice);
   void enter_seeds();
   void enter_proposals(bool within_allowance);
+  [[nodiscard]] bool has_room() const;
+  double effort_at(const Point& point);
   void run_round();
   void tell_search(const Contender& candidate);
   [[nodiscard]] double seconds_to_decide() const;
@@ -37,6 +40,8 @@ class Explorer {
   Search search_;
   std::size_t most_candidates_;
   double effort_left_;
+  double screening_left_;
+  std::map<Point, double> efforts_;  ///< Asking the bench takes a plan, and each proposal asks often.
   std::vector<Contender*> round_;
   std::vector<Contender*> leaders_;
 };

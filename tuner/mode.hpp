@@ -14,7 +14,8 @@ struct Mode {
   std::string_view name;
   int thoroughness;
   Breadth breadth;
-  std::size_t candidates;                 ///< For each problem, at most.
+  std::size_t candidates;                 ///< For each problem, however long their calls take.
+  double screening_seconds;               ///< More are tried until their batches add up to this.
   double effort;                          ///< See TestBench::effort().
   std::size_t candidates_in_large_space;  ///< There every candidate is a build, and effort is not counted.
   std::size_t finalists;

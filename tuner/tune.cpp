@@ -53,13 +53,14 @@ class Session {
       for (Topic* topic : open) tune_topic(*topic, kForever);
     }
     pool_.wait();
+    measure_drift();
     if (is_host()) return;
     reporter_.status("building the winners' final binaries");
     pack(variants_to_pack(cache_, device_, changed_variants_), device_, site_, pool_, store_);
   }
 
   TuneSummary summary() {
-    TuneSummary result{.unbuilt = store_.failures(), .serves_workload = true};
+    TuneSummary result{.unbuilt = store_.failures(), .serves_workload = true, .drift = drift_};
     for (const std::string& variant : bench_.compiler_casualties()) {
       if (std::ranges::count(result.unbuilt, variant, &Unbuilt::variant) > 0) continue;
       result.unbuilt.push_back({variant, "the compiler crashed or hung"});
@@ -139,10 +140,24 @@ class Session {
     }
   }
 
+  /// Times the first problem's default once more, since a slow drift hardly shows within one search.
+  void measure_drift() {
+    if (first_ == nullptr || !first_->result.winner) return;
+    drift_ = first_->result.drift;
+    const double before_us = first_->result.winner->default_time.median_us;
+    if (visited_.size() == 1 || before_us == 0 || seconds_now() > searches_end_) return;
+    bench_.select(*first_->item, *first_->problem);
+    Trials trials(bench_, {});
+    Timing now;
+    to_status([&] { now = time_alone(trials, trials[first_->problem->default_choice(device_.limits)]); });
+    deadline().throw_if_passed();
+    if (now.median_us > 0) drift_ = (1 + drift_) * now.median_us / before_us - 1;
+  }
+
   void tune_within_budget(std::vector<Topic*> open) {
     const double budget = deadline().remaining();
     const double packing = kPackingSeconds + kPackingSecondsPerProblem * static_cast<double>(open.size());
-    const double end = deadline().at - std::min(kMostPackingShare * budget, packing);
+    searches_end_ = deadline().at - std::min(kMostPackingShare * budget, packing);
     sort_by_load(open);
     if (open.size() > 1) {
       reporter_.status("timing the defaults, to share out the budget");
@@ -155,8 +170,8 @@ class Session {
     for (bool progress = true; progress && !open.empty();) {
       const std::size_t tried_before = tried_;
       std::vector<Topic*> cut_short;
-      for (std::size_t i = 0; i < open.size() && seconds_now() < end; ++i) {
-        const double seconds = (end - seconds_now()) * share_of_first(std::span(open).subspan(i));
+      for (std::size_t i = 0; i < open.size() && seconds_now() < searches_end_; ++i) {
+        const double seconds = (searches_end_ - seconds_now()) * share_of_first(std::span(open).subspan(i));
         if (!tune_topic(*open[i], seconds)) cut_short.push_back(open[i]);
       }
       open = std::move(cut_short);
@@ -182,7 +197,7 @@ class Session {
   void save_trials(Topic& topic, std::span<const Trial> trials) {
     cache_.store_trials(device_, topic.problem->key(), topic.problem->version(), trials);
     for (const Trial& trial : trials) {
-      if (trial.outcome == Outcome::measured) continue;
+      if (trial.outcome == Outcome::measured || bench_.is_too_large(trial.choice)) continue;
       topic.result.failures.push_back(trial);
       reporter_.message(failure_message(topic.item->name, trial));
     }
@@ -220,6 +235,7 @@ class Session {
       return true;
     }
     topic.result.drift = verdict->drift;
+    if (first_ == nullptr) first_ = &topic;
     return verdict->complete;
   }
 
@@ -285,6 +301,9 @@ class Session {
   std::set<std::string> changed_variants_;
   std::size_t finished_ = 0;
   std::size_t tried_ = 0;
+  double searches_end_ = kForever;
+  const Topic* first_ = nullptr;  ///< To get a winner.
+  double drift_ = 0;
 };
 
 }  // namespace

@@ -42,6 +42,8 @@ struct TuneSummary {
   std::vector<ProblemResult> problems;  ///< In the order of the workload.
   std::vector<Unbuilt> unbuilt;         ///< Needed variants, and any on which the compiler crashed or hung.
   bool serves_workload = false;         ///< Whether every case now runs in strict mode.
+  double drift =
+      0;  ///< How much slower the first problem's default ran at the end of the run, as a fraction.
 };
 
 /// Tunes the workload's problems, and stores trials, binaries and winners as they come. It takes up whatever

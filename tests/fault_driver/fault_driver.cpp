@@ -54,8 +54,14 @@ Environment FaultDriver::environment() const {
                            {fault::kForwardVariable, installed_driver()},
                            {fault::kScriptVariable, script_},
                            {fault::kLogVariable, (folder_ / "log").string()}};
-  if (std::ranges::any_of(fault::parse_script(script_),
-                          [](const auto& rule) { return rule.contains("time"); })) {
+  const auto mentions = [rules = fault::parse_script(script_)](const char* key) {
+    return std::ranges::any_of(rules, [&](const auto& rule) { return rule.contains(key); });
+  };
+  if (mentions("quick_builds")) {
+    variables[fault::kCacheVariable] = std::filesystem::path(module_path()).replace_filename("fault_cache");
+    variables["POCL_WORK_GROUP_SPECIALIZATION"] = "0";
+  }
+  if (mentions("time")) {
     variables["LD_PRELOAD"] = module_path();
     variables["ASAN_OPTIONS"] = environment_value("ASAN_OPTIONS") + ":verify_asan_link_order=0";
   }

@@ -39,6 +39,8 @@
 // Binaries
 //   stub_binary           A program gives a useless binary until one of its kernels has been created.
 //   accept_any_binary     Otherwise one made under other identity strings is refused.
+//   quick_builds          PoCL compiles a kernel once for all local sizes, and once for all tests: every
+//                         process, workers included, shares a cache folder beside the test programs.
 //
 // The log has a line for each call, from every process, such as
 //   clEnqueueNDRangeKernel kernel=scale local=64x1x1 modifier=0

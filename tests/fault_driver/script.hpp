@@ -12,6 +12,7 @@ namespace acl_tune::fault {
 inline constexpr const char* kScriptVariable = "ACL_TUNE_FAULT_SCRIPT";
 inline constexpr const char* kLogVariable = "ACL_TUNE_FAULT_LOG";
 inline constexpr const char* kForwardVariable = "ACL_TUNE_FAULT_FORWARD";
+inline constexpr const char* kCacheVariable = "ACL_TUNE_FAULT_CACHE";
 
 using Rule = std::map<std::string, std::string, std::less<>>;
 using Extent = std::array<std::size_t, 3>;

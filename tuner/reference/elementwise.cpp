@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "runtime/core/text.hpp"
+#include "tuner/reference/parts.hpp"
 
 namespace acl_tune::reference {
 namespace {
@@ -48,15 +49,23 @@ void Elementwise::fill(std::size_t input, Fill fill, Random& random, Writer& wri
 }
 
 std::optional<std::string> Elementwise::find_error(Buffers inputs, Buffers outputs) const {
+  return judge_in_parts(element_count(call().outputs[0].shape), Block::kCapacity, [&](auto begin, auto end) {
+    return find_error_between(inputs, outputs, begin, end);
+  });
+}
+
+std::optional<std::string> Elementwise::find_error_between(Buffers inputs, Buffers outputs,
+                                                           std::int64_t begin, std::int64_t end) const {
   std::vector<Reader> arguments = input_readers(inputs);
   std::vector<Reader> results;
   for (std::size_t i = 0; i < outputs.size(); ++i) results.emplace_back(call().outputs[i], outputs[i]);
+  for (Reader& reader : arguments) reader.seek(begin);
+  for (Reader& reader : results) reader.seek(begin);
 
   const auto block = std::make_unique<Block>();
   std::array<double, Block::kCapacity> values;
-  const std::int64_t total = element_count(call().outputs[0].shape);
-  for (std::int64_t first = 0; first < total; first += std::ssize(values)) {
-    read_block(arguments, first, total, *block);
+  for (std::int64_t first = begin; first < end; first += std::ssize(values)) {
+    read_block(arguments, first, end, *block);
     evaluate(*block);
     const auto got = std::span(values).first(block->size);
     for (std::size_t output = 0; output < results.size(); ++output) {

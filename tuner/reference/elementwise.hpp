@@ -41,6 +41,8 @@ class Elementwise : public Reference {
 
  private:
   [[nodiscard]] std::vector<Reader> input_readers(Buffers inputs) const;
+  [[nodiscard]] std::optional<std::string> find_error_between(Buffers inputs, Buffers outputs,
+                                                              std::int64_t begin, std::int64_t end) const;
   [[nodiscard]] std::optional<std::string> judge(const Block& block, std::size_t output,
                                                  std::span<const double> got) const;
   [[nodiscard]] std::unique_ptr<Block> with_subnormals_flushed(const Block& block) const;

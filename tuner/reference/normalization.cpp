@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "tuner/reference/parts.hpp"
+
 namespace acl_tune::reference {
 namespace {
 
@@ -82,17 +84,34 @@ class Normalizer final : public Reference {
   }
 
   [[nodiscard]] std::optional<std::string> find_error(Buffers inputs, Buffers outputs) const override {
+    return judge_in_parts(
+        element_count(call().inputs[0].shape), formula_.planes.length * formula_.planes.lanes,
+        [&](auto begin, auto end) { return find_error_between(inputs, outputs, begin, end); });
+  }
+
+  /// The variance settles at gamma^2 - epsilon; if that is not positive, the data dies away.
+  [[nodiscard]] std::optional<int> safe_repeats(Buffers /*inputs*/) const override {
+    if (formula_.gamma * formula_.gamma > formula_.epsilon) return std::nullopt;
+    return 1;
+  }
+
+ private:
+  [[nodiscard]] std::optional<std::string> find_error_between(Buffers inputs, Buffers outputs,
+                                                              std::int64_t begin, std::int64_t end) const {
     const Planes& planes = formula_.planes;
     const DataType type = call().outputs[0].dtype;
     StatisticsReader statistics(planes, call().inputs[0], inputs[0]);
     Reader arguments(call().inputs[0], inputs[0]);
     Reader results(call().outputs[0], outputs[0]);
+    statistics.seek(begin);
+    arguments.seek(begin);
+    results.seek(begin);
     std::vector<PlaneResults> allowed(static_cast<std::size_t>(planes.lanes));
     std::array<double, kPlaneBlock> x;
     std::array<double, kPlaneBlock> got;
 
     const std::int64_t group_size = planes.length * planes.lanes;
-    for (std::int64_t group = 0; group < planes.groups; ++group) {
+    for (std::int64_t group = begin / group_size; group < end / group_size; ++group) {
       const std::vector<Statistics>& lanes = statistics.next_group();
       for (std::size_t lane = 0; lane < lanes.size(); ++lane) allowed[lane] = {formula_, lanes[lane]};
       std::size_t lane = 0;
@@ -114,13 +133,6 @@ class Normalizer final : public Reference {
     return std::nullopt;
   }
 
-  /// The variance settles at gamma^2 - epsilon; if that is not positive, the data dies away.
-  [[nodiscard]] std::optional<int> safe_repeats(Buffers /*inputs*/) const override {
-    if (formula_.gamma * formula_.gamma > formula_.epsilon) return std::nullopt;
-    return 1;
-  }
-
- private:
   Normalization formula_;
 };
 

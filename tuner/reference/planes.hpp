@@ -36,6 +36,11 @@ class StatisticsReader {
 
   /// One entry for each lane of the next group.
   const std::vector<Statistics>& next_group();
+  /// Goes to the group that starts at that row-major position.
+  void seek(std::int64_t position) {
+    first_pass_.seek(position);
+    second_pass_.seek(position);
+  }
 
  private:
   struct Sums {

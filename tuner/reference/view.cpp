@@ -57,6 +57,16 @@ Cursor::Cursor(const Tensor& tensor) : row_offset_(tensor.offset) {
   }
 }
 
+void Cursor::seek(std::int64_t position) {
+  for (std::size_t i = 0; i < rank_; ++i) {
+    Dimension& dimension = dimensions_[i];
+    const std::int64_t index = position % dimension.extent;
+    if (i > 0) row_offset_ += (index - dimension.index) * dimension.stride;
+    dimension.index = index;
+    position /= dimension.extent;
+  }
+}
+
 void Reader::read(std::span<double> values) {
   with_storage(type_, [&](auto storage) {
     constexpr auto kSize = static_cast<std::int64_t>(sizeof storage);

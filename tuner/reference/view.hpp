@@ -32,6 +32,9 @@ class Cursor {
     }
   }
 
+  /// Goes to the element at that row-major position.
+  void seek(std::int64_t position);
+
  private:
   struct Dimension {
     std::int64_t extent = 1;
@@ -63,6 +66,7 @@ class Reader {
   /// The next stored values; quantisation is not applied.
   void read(std::span<double> values);
   void read_bytes(std::span<std::byte> elements);
+  void seek(std::int64_t position) { cursor_.seek(position); }
 
  private:
   DataType type_;

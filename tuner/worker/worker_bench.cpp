@@ -32,6 +32,7 @@ void WorkerBench::select(const Case& item, const Problem& problem) {
   problem_ = &problem;
   case_text_ = case_text(item);
   case_loaded_ = false;
+  too_large_.clear();
   slowest_us_ = 0;
   builds_.resume_launching();
 }
@@ -86,7 +87,12 @@ void WorkerBench::load_candidate(const Choice& choice, const Plan& plan) {
       device_.is_host() ? std::make_shared<const ProgramRecord>() : builds_.program(plan.variant);
   Message request = Message::of(RequestKind::load_candidate, choice.text());
   write_variants(request, program->variants);
-  call(request.write(program->binary), Stage::building, timeout_);
+  try {
+    call(request.write(program->binary), Stage::building, timeout_);
+  } catch (const CandidateFailure&) {
+    if (timer_.running()) too_large_.insert(choice);  // Any other failure ends the worker.
+    throw;
+  }
   loaded_.insert(choice);
   ++loads_;
 }

@@ -33,6 +33,8 @@ class WorkerBench : public TestBench {
   /// Of the fastest copy of the case's bytes; empty if that fails.
   Timing time_copy();
 
+  /// Whether the choice failed only because its kernel takes no groups of that size, which is no fault.
+  [[nodiscard]] bool is_too_large(const Choice& choice) const { return too_large_.contains(choice); }
   [[nodiscard]] const std::vector<std::string>& compiler_casualties() const { return builds_.casualties(); }
 
  private:
@@ -59,6 +61,7 @@ class WorkerBench : public TestBench {
   std::string case_text_;
   bool case_loaded_ = false;
   std::set<Choice> loaded_;
+  std::set<Choice> too_large_;
   double slowest_us_ = 0;
 };
 

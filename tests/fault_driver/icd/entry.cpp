@@ -146,6 +146,7 @@ void hook_calls(cl_icd_dispatch& table) {
 }
 
 cl_platform_id open_real_platform() {
+  if (const char* folder = std::getenv(kCacheVariable)) setenv("POCL_CACHE_DIR", folder, 1);
   const char* library = std::getenv(kForwardVariable);
   void* driver = library ? dlopen(library, RTLD_NOW | RTLD_NODELETE) : nullptr;
   if (!driver) give_up("cannot load the driver to forward to");
