@@ -59,7 +59,7 @@ Environment FaultDriver::environment() const {
   };
   if (mentions("quick_builds")) {
     variables[fault::kCacheVariable] = std::filesystem::path(module_path()).replace_filename("fault_cache");
-    variables["POCL_WORK_GROUP_SPECIALIZATION"] = "0";
+    variables.emplace("POCL_WORK_GROUP_SPECIALIZATION", "0");
   }
   if (mentions("time")) {
     variables["LD_PRELOAD"] = module_path();
