@@ -13,12 +13,13 @@ Command tune_command();
 Command bench_command();
 Command run_command();
 Command cache_command();
+Command report_command();
 Command worker_command();
 
 /// In the order of the help text.
 inline std::vector<Command> all_commands() {
-  return {devices_command(), variants_command(), compile_command(), tune_command(),
-          bench_command(),   run_command(),      cache_command(),   worker_command()};
+  return {devices_command(), variants_command(), compile_command(), tune_command(),  bench_command(),
+          run_command(),     cache_command(),    report_command(),  worker_command()};
 }
 
 }  // namespace acl_tune::cli
