@@ -8,6 +8,7 @@
 #include "cli/options.hpp"
 #include "cli/timing.hpp"
 #include "cli/work.hpp"
+#include "tuner/custom/load.hpp"
 
 namespace acl_tune::cli {
 namespace {
@@ -49,7 +50,7 @@ std::string as_table(const Device& device, const BenchResult& result) {
 
 int bench_workload(const BenchArguments& arguments) {
   const Results results;
-  const Workload workload = read_workload(arguments.workload);
+  const Workload workload = load_workload(arguments.workload);
   const OpenDevice device(choose_device(arguments.device));
   Progress progress;
   const BenchResult result = bench(device, workload, arguments.runtime_options(), reporter_for(progress));

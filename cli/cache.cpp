@@ -9,7 +9,10 @@
 #include "compiler/maintenance/export.hpp"
 #include "compiler/maintenance/merge.hpp"
 #include "compiler/maintenance/prune.hpp"
+#include "compiler/maintenance/t4.hpp"
 #include "compiler/maintenance/verify.hpp"
+#include "runtime/core/error.hpp"
+#include "tuner/custom/load.hpp"
 
 namespace acl_tune::cli {
 namespace {
@@ -22,6 +25,7 @@ struct CacheArguments {
   std::string device;
   std::string without_device;
   std::string format;
+  std::string case_name;
   bool json = false;
   bool keep_trials = false;
   bool salvage = false;
@@ -42,7 +46,7 @@ int verify(const CacheArguments& arguments) {
 
 int check(const CacheArguments& arguments) {
   Cache cache = Cache::open_to_read(arguments.file);
-  const auto coverage = check_coverage(cache, read_workload(arguments.workload), arguments.device);
+  const auto coverage = check_coverage(cache, load_workload(arguments.workload), arguments.device);
   Results().print(arguments.json ? coverage_json(coverage) : coverage_text(coverage));
   if (is_covered(coverage)) return kDone;
   fmt::print(stderr, "acl-tune: {} does not cover {}{}\n", arguments.file.string(),
@@ -64,16 +68,19 @@ int merge(const CacheArguments& arguments) {
 int prune(const CacheArguments& arguments) {
   PruneOptions options{
       {}, arguments.device, arguments.without_device, arguments.keep_trials, arguments.salvage};
-  if (!arguments.workload.empty()) options.workload = read_workload(arguments.workload);
+  if (!arguments.workload.empty()) options.workload = load_workload(arguments.workload);
   return show_output(arguments, prune_cache(arguments.file, arguments.output, options));
 }
 
 int export_cache(const CacheArguments& arguments) {
+  if (arguments.format != "t4" && !(arguments.device + arguments.case_name).empty())
+    reject("--device and --case go only with --format t4");
   Cache cache = Cache::open_to_read(arguments.file);
   const Results results;
   const TextSink write = [&](std::string_view text) { results.print(text); };
   if (arguments.format == "json") export_json(cache, write);
   if (arguments.format == "csv") export_csv(cache, write);
+  if (arguments.format == "t4") export_t4(cache, arguments.device, arguments.case_name, write);
   return kDone;
 }
 
@@ -130,10 +137,12 @@ Command cache_command() {
            {"acl-tune cache export model.db --format csv > winners.csv"},
            {file,
             {"--format",
-             "json has everything but the binaries; csv has the winners",
+             "json has everything but the binaries; csv has the winners; t4 has the trials, for other tuners",
              &a->format,
              true,
-             {"json", "csv"}}},
+             {"json", "csv", "t4"}},
+            device,
+            {"--case", "Only this tuned case", &a->case_name}},
            bound(export_cache)},
       }};
 }

@@ -6,6 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/work.hpp"
+#include "tuner/custom/load.hpp"
 
 namespace acl_tune::cli {
 namespace {
@@ -28,7 +29,7 @@ std::string as_text(const CompileSummary& summary) {
 int compile_variants(const CompileArguments& arguments) {
   const Results results;
   CompileOptions options{{.op = arguments.op}, Shard::parse(arguments.shard), arguments.worker_options()};
-  if (!arguments.workload.empty()) options.filter.workload = read_workload(arguments.workload);
+  if (!arguments.workload.empty()) options.filter.workload = load_workload(arguments.workload);
   Progress progress;
   const CompileSummary summary =
       compile(arguments.open_device(), arguments.cache, options, reporter_for(progress));

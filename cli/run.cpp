@@ -9,6 +9,7 @@
 #include "runtime/core/error.hpp"
 #include "runtime/core/text.hpp"
 #include "tuner/bench.hpp"
+#include "tuner/custom/load.hpp"
 #include "tuner/npy.hpp"
 
 namespace acl_tune::cli {
@@ -60,7 +61,7 @@ void check_outputs(const RunArguments& arguments) {
 
 int run_one_case(const RunArguments& arguments) {
   const Results results;
-  const Workload workload = read_workload(arguments.workload);
+  const Workload workload = load_workload(arguments.workload);
   const Case& item = find_case(workload, arguments);
   check_count(item, "input", item.call.inputs.size(), arguments.inputs.size());
   check_count(item, "output", item.call.outputs.size(), arguments.outputs.size());

@@ -10,6 +10,7 @@
 #include "cli/options.hpp"
 #include "cli/timing.hpp"
 #include "cli/work.hpp"
+#include "tuner/custom/load.hpp"
 #include "tuner/mode.hpp"
 #include "tuner/trials.hpp"
 
@@ -102,13 +103,15 @@ int tune_workload(const TuneArguments& arguments) {
   const double began = seconds_now();
   const Results results;
   TuneOptions options = arguments.options;
-  options.workers = arguments.worker_options(arguments.budget);
+  const TuningTask task = load_task(arguments.workload);
+  const bool own_budget = std::isfinite(arguments.budget);
+  options.workers = arguments.worker_options(own_budget ? arguments.budget : task.seconds.value_or(kForever));
+  if (!own_budget) options.most_candidates = task.candidates;
   options.shard = Shard::parse(arguments.shard);
   options.seed = arguments.seed;
-  const Workload workload = read_workload(arguments.workload);
   const Device device = arguments.open_device();
   Progress progress;
-  const TuneSummary summary = tune(device, workload, arguments.cache, options, reporter_for(progress));
+  const TuneSummary summary = tune(device, task.workload, arguments.cache, options, reporter_for(progress));
   const double seconds = seconds_now() - began;
   progress.message(fmt::format("{:.1f} s on {}", seconds, device.info.identity.device_name));
   results.print(arguments.json ? as_json(device, summary, seconds) : as_table(summary));

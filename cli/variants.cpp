@@ -7,6 +7,7 @@
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "compiler/compile.hpp"
+#include "tuner/custom/load.hpp"
 
 namespace acl_tune::cli {
 namespace {
@@ -37,7 +38,7 @@ std::string as_table(const std::vector<Variant>& variants) {
 
 int show_variants(const VariantsArguments& arguments) {
   VariantFilter filter{.op = arguments.op};
-  if (!arguments.workload.empty()) filter.workload = read_workload(arguments.workload);
+  if (!arguments.workload.empty()) filter.workload = load_workload(arguments.workload);
   const std::vector<Variant> variants = list_variants(filter);
   fmt::print("{}", arguments.json ? as_json(variants) : as_table(variants));
   return kDone;

@@ -136,6 +136,13 @@ CompileSummary compile(const Device& device, const std::filesystem::path& cache_
   } catch (const Stopped&) {
     summary.stopped = true;
   }
+  // A description that cannot run must not replace one that can.
+  for (const Case& item : cases) {
+    if (item.operation->description() == nullptr) continue;
+    const auto problem = problem_of(item, limits);
+    const std::optional<Variant> generic = problem->variant(problem->generic_choice(limits));
+    if (generic && cache.has_variant(device.info.identity, *generic)) store_description(cache, item);
+  }
   summary.built = store.built();
   summary.failed = store.failures();
   return summary;

@@ -8,6 +8,7 @@
 #include "compiler/grouping.hpp"
 #include "compiler/vendors/pocl.hpp"
 #include "runtime/core/error.hpp"
+#include "runtime/custom/description.hpp"
 
 namespace acl_tune {
 
@@ -65,6 +66,12 @@ WantedVariants winning_variants(Cache& cache, const DeviceInfo& device) {
     if (std::ranges::count(entry.winners, winner.choice) == 0) entry.winners.push_back(winner.choice);
   }
   return wanted;
+}
+
+void store_description(Cache& cache, const Case& item) {
+  const Description* kernel = item.operation->description();
+  if (kernel != nullptr && cache.description(kernel->name) != kernel->text)
+    cache.store_description(kernel->name, kernel->text);
 }
 
 void BinaryStore::submit(BuildPool& pool, WantedVariants wanted, Purpose purpose, std::size_t most,

@@ -39,6 +39,9 @@ class WantedVariants {
 /// The variants of the cache's winners for the device. Each has a use for each distinct launch shape.
 WantedVariants winning_variants(Cache& cache, const DeviceInfo& device);
 
+/// Puts the description of the case's kernel, if it has one, where applications will look for it.
+void store_description(Cache& cache, const Case& item);
+
 /// Builds variants in a pool and stores each program as it comes.
 class BinaryStore {
  public:

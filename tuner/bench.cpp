@@ -5,6 +5,7 @@
 
 #include "compiler/process/deadline.hpp"
 #include "runtime/core/error.hpp"
+#include "runtime/custom/description.hpp"
 #include "tuner/measure/copy.hpp"
 #include "tuner/statistics.hpp"
 
@@ -23,6 +24,7 @@ Context make_context(const OpenDevice& device, const Options& options) {
 
 Operator configure(const Context& context, const Case& item) {
   try {
+    if (const Description* kernel = item.operation->description()) context.add_kernel(kernel->text);
     return context.configure(item.call);
   } catch (const Error& error) {
     fail(error.code(), "case '{}': {}", item.name, error.what());

@@ -34,8 +34,8 @@ Explorer::Explorer(const Assignment& assignment, Trials& trials)
       effort_left_(assignment.mode.effort - trials.elapsed()),
       screening_left_(check_each_ ? 0 : assignment.mode.screening_seconds) {
   if (check_each_) {
-    most_candidates_ =
-        std::isfinite(assignment.seconds) ? SIZE_MAX : assignment.mode.candidates_in_large_space;
+    most_candidates_ = assignment.most_candidates.value_or(
+        std::isfinite(assignment.seconds) ? SIZE_MAX : assignment.mode.candidates_in_large_space);
     effort_left_ = HUGE_VAL;
   }
   for (const Contender* candidate : trials.all()) {

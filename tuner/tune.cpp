@@ -10,6 +10,7 @@
 #include "runtime/core/error.hpp"
 #include "runtime/core/text.hpp"
 #include "tuner/agenda.hpp"
+#include "tuner/custom/checks.hpp"
 #include "tuner/messages.hpp"
 #include "tuner/race.hpp"
 #include "tuner/tune_problem.hpp"
@@ -69,6 +70,7 @@ class Session {
       const std::optional<Winner>& winner = topic.result.winner;
       result.serves_workload &=
           (winner && has_binary(topic, winner->choice)) || has_binary(topic, generic(topic));
+      settle_description(topic, result);
       result.problems.push_back(std::move(topic.result));
     }
     return result;
@@ -84,6 +86,19 @@ class Session {
   bool has_binary(const Topic& topic, const Choice& choice) {
     const std::optional<Variant> variant = topic.problem->variant(choice);
     return is_host() || (variant && cache_.has_variant(device_.identity, *variant));
+  }
+
+  /// For a user's kernel. Without a winner, its description does not replace one that may have some.
+  void settle_description(const Topic& topic, TuneSummary& summary) {
+    const Description* kernel = topic.item->operation->description();
+    if (kernel == nullptr) return;
+    if (topic.result.winner || (!cache_.description(kernel->name) && has_binary(topic, generic(topic)))) {
+      store_description(cache_, *topic.item);
+    }
+    // With no default declared, the generic variant is one candidate among others, and may fail like them.
+    const std::optional<Variant> variant = topic.problem->variant(generic(topic));
+    if (!topic.result.winner || !variant || kernel->json.find("default")) return;
+    std::erase_if(summary.unbuilt, [&](const Unbuilt& item) { return item.variant == variant->label(); });
   }
 
   /// Whether the winner came from this very kernel and a search at least as thorough as the one asked for.
@@ -183,6 +198,7 @@ class Session {
     Assignment assignment{*topic.problem, device_.limits, mode_};
     assignment.seconds = seconds;
     assignment.seed = options_.seed;
+    assignment.most_candidates = options_.most_candidates;
     if (earlier) assignment.earlier_winner = earlier->choice;
     assignment.recheck = earlier && is_enough(topic, *earlier);
     // The latest winner may not be in the cache yet, since its binary is still being built.
@@ -264,7 +280,10 @@ class Session {
   void store_when_runnable(Topic& topic, const Winner& winner) {
     latest_ = winner;
     const auto store = [this, &topic, winner] {
-      cache_.store_winner(device_, winner);
+      cache_.store_together([&] {
+        store_description(cache_, *topic.item);
+        cache_.store_winner(device_, winner);
+      });
       if (std::exchange(topic.result.state, State::tuned) == State::waiting) ++finished_;
       topic.result.winner = winner;
       reporter_.message(winner_message(position(0), winner));
@@ -314,6 +333,12 @@ TuneSummary tune(const Device& device, const Workload& workload, const std::file
   if (mode == nullptr) reject("unknown mode '{}'; {}", options.mode, suggest(options.mode, mode_names()));
   if (workload.cases.empty()) reject("the workload has no cases, so there is nothing to tune");
   std::vector<Topic> topics = make_agenda(workload, device.info.limits, options.shard);
+  for (const Topic& topic : topics) {
+    const Description* kernel = topic.item->operation->description();
+    const Status data =
+        kernel != nullptr ? to_status([&] { check_contents(*kernel, topic.item->call); }) : Status();
+    if (!data.ok()) fail(data.code, "case '{}': {}", topic.item->name, data.message);
+  }
   Cache cache = Cache::open_to_write(cache_path);
   Session session(device, cache, options, *mode, reporter, topics);
   try {

@@ -15,6 +15,7 @@ struct TuneOptions {
   std::string mode = "normal";
   bool again = false;  ///< Ignore earlier trials, and search even for problems that have a winner.
   std::uint64_t seed = 0;
+  std::optional<std::size_t> most_candidates;  ///< For each problem, whatever the mode and the budget.
   Shard shard;
   WorkerOptions workers;  ///< The time until their deadline is the budget.
 };

@@ -19,6 +19,7 @@ struct Assignment {
   std::vector<Choice> similar;  ///< Winners of similar problems, as they were stored.
   double seconds = HUGE_VAL;    ///< Its share of a budget.
   std::uint64_t seed = 0;
+  std::optional<std::size_t> most_candidates;  ///< For a user's kernel, in place of the mode's.
   std::function<void()> on_round = [] {};
 };
 

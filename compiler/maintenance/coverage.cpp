@@ -4,6 +4,7 @@
 #include <array>
 
 #include "runtime/core/error.hpp"
+#include "runtime/custom/kernel.hpp"
 #include "runtime/operators/catalog.hpp"
 
 namespace acl_tune {
@@ -22,6 +23,18 @@ CaseCoverage check_case(OfflineLookup& lookup, const Limits& limits, const Case&
     return candidate.match == Match::nearest ? Cover::nearest : Cover::untuned;
   };
   return {item.name, found.accepted ? cover(*found.accepted) : Cover::unsupported, std::move(found.misses)};
+}
+
+/// An application gets a user's kernel from the cache's description, not from the workload's.
+bool describes(Cache& cache, const Description& kernel) {
+  const std::optional<std::string> text = cache.description(kernel.name);
+  bool same = text == kernel.text;
+  if (text && !same) {
+    to_status([&] {
+      same = read_description(JsonValue::parse(*text), {}).family->version == kernel.family->version;
+    });
+  }
+  return same;
 }
 
 }  // namespace
@@ -57,7 +70,13 @@ std::vector<DeviceCoverage> check_coverage(Cache& cache, const Workload& workloa
     if (cached.hints_only) continue;
     OfflineLookup lookup(cache, cached.info);
     std::vector<CaseCoverage>& cases = coverage.emplace_back(DeviceCoverage{cached}).cases;
-    for (const Case& item : workload.cases) cases.push_back(check_case(lookup, cached.info.limits, item));
+    for (const Case& item : workload.cases) {
+      CaseCoverage& found = cases.emplace_back(check_case(lookup, cached.info.limits, item));
+      const Description* kernel = item.operation->description();
+      if (kernel == nullptr || found.cover == Cover::not_on_host || describes(cache, *kernel)) continue;
+      if (found.cover != Cover::compiles) found.cover = Cover::unsupported;
+      found.reasons.push_back(fmt::format("the cache has another description of {}, or none", kernel->name));
+    }
   }
   return coverage;
 }

@@ -13,6 +13,6 @@ enum class Stage { starting, building, launching, computing };
 enum class Answer { started, stage, done, error };
 
 /// The first value of each request.
-enum class RequestKind { build, load_case, load_candidate, time, check, time_copy };
+enum class RequestKind { build, load_case, load_candidate, time, check, adopt, time_copy };
 
 }  // namespace acl_tune

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "runtime/api/kernel_catalog.hpp"
 #include "runtime/api/operator_state.hpp"
 #include "runtime/api/query.hpp"
 #include "runtime/api/recorder.hpp"
 #include "runtime/core/error.hpp"
+#include "runtime/custom/kernel.hpp"
 #include "runtime/host/device.hpp"
 #include "runtime/opencl/device.hpp"
 #include "runtime/operators/catalog.hpp"
@@ -35,11 +37,12 @@ struct Context::State {
         recorder(Recorder::start(options)) {}
 
   /// The one step from a call's name to its operation.
-  [[nodiscard]] OperationPtr find_operation(const Call& call) const { return find_builtin(call.op); }
+  [[nodiscard]] OperationPtr find_operation(const Call& call) { return catalog.find(call.op, resolver); }
 
   std::shared_ptr<const Target> target;
   Limits limits;
   Resolver resolver;
+  KernelCatalog catalog;
   std::shared_ptr<Recorder> recorder;  ///< Null unless recording.
 };
 
@@ -67,6 +70,10 @@ Context Context::host(const Options& options) {
   return Context(std::make_shared<State>(std::move(target), info, options));
 }
 
+void Context::add_kernel(std::string_view description, const std::filesystem::path& folder) const {
+  state_->catalog.add(kernel_operation(JsonValue::parse(description), folder));
+}
+
 Status Context::validate(const Call& call) const {
   return to_status([&] {
     const OperationPtr operation = state_->find_operation(call);
@@ -83,7 +90,7 @@ Operator Context::configure(const Call& call, std::uint64_t workspace_limit) con
   Resolution found = state_->resolver.resolve(*problem, workspace_limit);
   auto configuration = std::make_shared<const Configuration>(
       Configuration{state_->target, std::move(complete), std::move(found.selection), std::move(found.plan),
-                    std::move(found.program), std::move(runs)});
+                    std::move(found.program), std::move(runs), operation});
   return Operator(std::make_unique<Operator::State>(std::move(configuration), std::move(found.executable)));
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/api/operator_state.hpp"
 #include "runtime/api/query.hpp"
 #include "runtime/core/error.hpp"
+#include "runtime/custom/kernel.hpp"
 
 namespace acl_tune {
 namespace {
@@ -96,6 +97,19 @@ void check_queue(const Configuration& configuration, cl_command_queue queue) {
   }
 }
 
+void take_buffers(State& state, std::span<const cl_mem> inputs, std::span<const cl_mem> outputs) {
+  gather(state, inputs, outputs, std::identity(), state.buffers);
+  locate_tensors(state, [&](std::size_t i) { return locate_buffer(state, state.buffers[i], i); });
+}
+
+const Description& described_kernel(const State& state, std::string_view action) {
+  const Description* description = state.configuration->operation->description();
+  if (description == nullptr)
+    reject("{}: {} is for your own kernels, not for built-in operators", state.configuration->call.op,
+           action);
+  return *description;
+}
+
 bool is_out_of_order(cl_command_queue queue) {
   return (query<cl_command_queue_properties>(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES) &
           CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
@@ -178,8 +192,7 @@ void Operator::run(cl_command_queue queue, std::span<const cl_mem> inputs, std::
   State& state = *state_;
   const Configuration& configuration = *state.configuration;
   check_queue(configuration, queue);
-  gather(state, inputs, outputs, std::identity(), state.buffers);
-  locate_tensors(state, [&](std::size_t i) { return locate_buffer(state, state.buffers[i], i); });
+  take_buffers(state, inputs, outputs);
   const bool callers_workspace = state.device_workspace && options.workspace != nullptr;
   if (callers_workspace) state.places.back() = locate_buffer(state, options.workspace, state.buffers.size());
   check_places(state, callers_workspace);
@@ -192,6 +205,19 @@ void Operator::run(cl_command_queue queue, std::span<const cl_mem> inputs, std::
                               options.wait_for, options.done, chain);
   }
   count_run(configuration);
+}
+
+void Operator::set_scalar(std::string_view name, const Parameter& value) {
+  const ScalarBytes scalar = scalar_bytes(described_kernel(*state_, "set_scalar"), name, value);
+  state_->executable->set_value(scalar.position, scalar.bytes);
+}
+
+KernelLaunch Operator::bind(std::span<const cl_mem> inputs, std::span<const cl_mem> outputs) {
+  described_kernel(*state_, "bind");
+  take_buffers(*state_, inputs, outputs);
+  check_places(*state_, /*with_workspace=*/false);
+  count_run(*state_->configuration);
+  return state_->executable->bind(state_->buffers);
 }
 
 void Operator::run(std::span<const std::span<const std::byte>> inputs,

@@ -10,6 +10,7 @@
 #include "runtime/api/buffer_rules.hpp"
 #include "runtime/api/device_workspace.hpp"
 #include "runtime/cache/resolver.hpp"
+#include "runtime/core/operation.hpp"
 
 namespace acl_tune {
 
@@ -30,6 +31,7 @@ struct Configuration {
   Plan plan;
   cl::Program program;
   std::shared_ptr<std::atomic<std::uint64_t>> runs;  ///< Null unless the call is being recorded.
+  OperationPtr operation;
 };
 
 struct Operator::State {

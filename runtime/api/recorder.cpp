@@ -72,16 +72,12 @@ Workload read_recording(const fs::path& path) {
   return fs::is_empty(path) ? Workload() : read_workload(path);
 }
 
-std::string call_text(const OperationPtr& operation, const Call& call) {
-  return workload_text({{Case{"", operation, call}}});
-}
-
 /// A workload to which calls are added, each once and under a name of its own.
 class CaseIndex {
  public:
   explicit CaseIndex(Workload& workload) : cases_(workload.cases) {
     for (std::size_t i = 0; i < cases_.size(); ++i) {
-      by_text_.emplace(call_text(cases_[i].operation, cases_[i].call), i);
+      by_text_.emplace(call_text(cases_[i]), i);
       names_.insert(cases_[i].name);
     }
   }
@@ -89,6 +85,7 @@ class CaseIndex {
   Case& find_or_add(const std::string& text, const OperationPtr& operation, const Call& call) {
     const auto [found, added] = by_text_.emplace(text, cases_.size());
     if (added) cases_.push_back({new_name(call), operation, call, 0});
+    cases_[found->second].operation = operation;  // A user's kernel may have changed since it was recorded.
     return cases_[found->second];
   }
 
@@ -142,7 +139,7 @@ Recorder::Recorder(const fs::path& path, std::function<void(std::string_view)> l
 Recorder::~Recorder() { try_save(); }
 
 std::shared_ptr<Recorder::Counter> Recorder::add(const OperationPtr& operation, const Call& call) {
-  std::string text = call_text(operation, call);
+  std::string text = call_text({"", operation, call});
   std::unique_lock lock(mutex_);
   const auto [entry, added] = entries_.try_emplace(std::move(text));
   if (added) {

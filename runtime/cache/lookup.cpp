@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/cache/concessions.hpp"
 #include "runtime/cache/misses.hpp"
@@ -87,19 +88,20 @@ class Walk {
 
   bool offer_nearest_winners() {
     auto similar = similar_winners();
-    for (std::size_t tried = 0; tried < kMostNeighbours && !similar.empty(); ++tried) {
+    bool first = true;
+    for (std::size_t tried = 0; tried < kMostNeighbours && !similar.empty();) {
       const auto nearest =
           std::ranges::min_element(similar, {}, [](const auto& entry) { return entry.first; });
       const Hint* winner = nearest->second;
       similar.erase(nearest);
-      if (tried == 0 && winner->problem != problem_.key()) {
+      if (std::exchange(first, false) && winner->problem != problem_.key()) {
         note(fmt::format("no winner for this '{}': {}", problem_.key().signature,
                          problem_difference(problem_.key(), winner->problem)));
       }
-      if (offer("a similar problem's winner", Match::nearest, problem_.adapt(winner->choice, limits_),
-                winner)) {
-        return true;
-      }
+      const Choice choice = problem_.adapt(winner->choice, limits_);
+      if (offer("a similar problem's winner", Match::nearest, choice, winner)) return true;
+      // A user's constraints can rule out any number of near winners.
+      tried += problem_.plan(choice, limits_) ? 1 : 0;
     }
     return false;
   }

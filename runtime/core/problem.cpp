@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "runtime/core/error.hpp"
 #include "runtime/core/tensor.hpp"
 
 namespace acl_tune {
@@ -93,16 +94,24 @@ std::optional<Plan> Problem::plan(const Choice& choice, const Limits& limits) co
 }
 
 std::vector<Choice> variant_choices(const Problem& problem) {
-  std::vector<Choice> choices(1);
-  for (const Axis& axis : problem.space(Limits{})) {
-    if (!axis.compiled) continue;
-    std::vector<Choice> extended;
-    for (Choice& choice : choices) {
-      for (const std::string& value : axis.values) extended.push_back(choice.set(axis.name, value));
-    }
-    choices = std::move(extended);
+  constexpr double kMostCombinations = 1 << 21;
+  std::vector<Axis> axes = problem.space(Limits{});
+  std::erase_if(axes, [](const Axis& axis) { return !axis.compiled; });
+  double combinations = 1;
+  for (const Axis& axis : axes) combinations *= static_cast<double>(axis.values.size());
+  if (combinations > kMostCombinations) {
+    reject("{} has {:.3g} combinations of values; at most {} can be listed", problem.key().signature,
+           combinations, kMostCombinations);
   }
-  std::erase_if(choices, [&](const Choice& choice) { return !problem.variant(choice); });
+  std::vector<Choice> choices;
+  Choice choice;
+  for (std::size_t number = 0; static_cast<double>(number) < combinations; ++number) {
+    std::size_t rest = number;
+    for (auto axis = axes.rbegin(); axis != axes.rend(); rest /= axis++->values.size()) {
+      choice.set(axis->name, axis->values[rest % axis->values.size()]);
+    }
+    if (problem.variant(choice)) choices.push_back(choice);
+  }
   return choices;
 }
 

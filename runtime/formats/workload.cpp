@@ -5,6 +5,8 @@
 
 #include "runtime/core/error.hpp"
 #include "runtime/core/tensor.hpp"
+#include "runtime/core/text.hpp"
+#include "runtime/custom/kernel.hpp"
 #include "runtime/formats/file.hpp"
 #include "runtime/formats/json.hpp"
 #include "runtime/operators/catalog.hpp"
@@ -13,9 +15,12 @@ namespace acl_tune {
 namespace {
 
 constexpr std::size_t kMaxCases = 100'000;
+constexpr std::size_t kMaxKernels = 1024;
 constexpr std::size_t kMaxTensors = 64;
 constexpr std::size_t kMaxScales = std::size_t{1} << 20;
 constexpr std::size_t kMaxNameBytes = 256;
+
+using Kernels = std::map<std::string, OperationPtr>;
 
 /// Text that is short and plain enough to stand in a message or a table.
 std::string read_name(const JsonValue& json) {
@@ -103,17 +108,25 @@ std::vector<std::string> case_keys(const Parameters& parameters) {
 }
 
 /// A required key that is absent has most likely been mistyped, so the keys are checked first.
-JsonValue required(const JsonValue& json, std::string_view key) {
+JsonValue required(const JsonValue& json, std::string_view key, const Kernels& kernels) {
   if (!json.find(key)) {
     Parameters any;
     for (const OperationPtr& operation : builtin_operations()) any.merge(operation->defaults());
+    for (const auto& kernel : kernels) any.merge(kernel.second->defaults());
     json.allow_keys(case_keys(any));
   }
   return json.at(key);
 }
 
-Case read_case(const JsonValue& json, std::string name) {
-  Case result{std::move(name), find_builtin(read_name(required(json, "op")))};
+OperationPtr find_operation(const std::string& name, const Kernels& kernels) {
+  if (const auto kernel = kernels.find(name); kernel != kernels.end()) return kernel->second;
+  std::vector<std::string> known;
+  for (const auto& kernel : kernels) known.push_back(kernel.first);
+  return find_builtin(name, std::move(known));
+}
+
+Case read_case(const JsonValue& json, std::string name, const Kernels& kernels) {
+  Case result{std::move(name), find_operation(read_name(required(json, "op", kernels)), kernels)};
   const Parameters defaults = result.operation->defaults();
   json.allow_keys(case_keys(defaults));
 
@@ -131,19 +144,42 @@ Case read_case(const JsonValue& json, std::string name) {
   return result;
 }
 
-Workload read_cases(const JsonValue& root) {
+/// Each entry is a description, or the name of a file that holds one.
+Kernels read_kernels(const JsonValue& list, const std::filesystem::path& folder, Workload& workload) {
+  Kernels kernels;
+  for (const JsonValue& entry : list.items(kMaxKernels)) {
+    const std::filesystem::path file = entry.is_string() ? folder / entry.string() : "";
+    const std::string text = entry.is_string() ? read_file(file, kMaxJsonBytes) : "";
+    OperationPtr kernel;
+    try {
+      kernel = entry.is_string() ? kernel_operation(JsonValue::parse(text), file.parent_path())
+                                 : kernel_operation(entry.as_root(), folder);
+    } catch (const Error& error) {
+      reject("{}: {}", entry.is_string() ? file.string() : entry.path(), error.what());
+    }
+    if (!kernels.emplace(kernel->name(), kernel).second) {
+      entry.refuse(fmt::format("an earlier kernel is also named '{}'", kernel->name()));
+    }
+    if (entry.is_string()) workload.kernel_files[kernel->name()] = entry.string();
+  }
+  return kernels;
+}
+
+Workload read_cases(const JsonValue& root, const std::filesystem::path& folder) {
   if (!root.is_object()) root.refuse(R"(a workload must be an object of the form {"cases": [...]})");
-  root.allow_keys({"cases", "$schema"});
+  root.allow_keys({"cases", "kernels", "$schema"});
   const JsonValue cases = root.at("cases");
   if (cases.size() == 0) cases.refuse("the list is empty");
 
   Workload workload;
+  const std::optional<JsonValue> listed = root.find("kernels");
+  const Kernels kernels = listed ? read_kernels(*listed, folder, workload) : Kernels();
   std::set<std::string> names;
   for (const JsonValue& item : cases.items(kMaxCases)) {
-    std::string name = read_name(required(item, "name"));
+    std::string name = read_name(required(item, "name", kernels));
     if (!names.insert(name).second) item.refuse(fmt::format("an earlier case is also named '{}'", name));
     try {
-      workload.cases.push_back(read_case(item.as_root(), name));
+      workload.cases.push_back(read_case(item.as_root(), name, kernels));
     } catch (const Error& error) {
       fail(error.code(), "case '{}': {}", name, error.what());
     }
@@ -159,7 +195,7 @@ Workload read_workload(const std::filesystem::path& path) {
 
 Workload parse_workload(std::string_view text, const std::filesystem::path& path) {
   try {
-    return read_cases(JsonValue::parse(text));
+    return read_cases(JsonValue::parse(text), path.parent_path());
   } catch (const Error& error) {
     fail(error.code(), "{}: {}", path.string(), error.what());
   }

@@ -4,6 +4,7 @@
 
 #include "runtime/core/tensor.hpp"
 #include "runtime/core/text.hpp"
+#include "runtime/custom/description.hpp"
 #include "runtime/formats/json.hpp"
 #include "runtime/formats/workload.hpp"
 
@@ -23,7 +24,7 @@ std::string list(const std::vector<Item>& items, Write write) {
   Texts texts;
   texts.reserve(items.size());
   for (const Item& item : items) texts.push_back(write(item));
-  return "[" + join(texts, ", ") + "]";
+  return json_list(texts);
 }
 
 /// 0.05 for the F32 value 0.05000000074505806, provided that it reads back as that value.
@@ -65,9 +66,14 @@ std::string case_text(const Case& item) {
   const Call& call = item.call;
   Texts members = {member("name", json_string(item.name)), member("op", json_string(call.op))};
   if (item.weight != 1) members.push_back(member("weight", fmt::format("{}", item.weight)));
+  // A user's kernel may take doubles, and derives its tensors.
+  const bool described = item.operation->description() != nullptr;
   for (const auto& [key, value] : call.parameters) {
-    members.push_back(member(key, std::visit(ParameterText(), value)));
+    const double* exact = described ? std::get_if<double>(&value) : nullptr;
+    members.push_back(
+        member(key, exact != nullptr ? fmt::format("{}", *exact) : std::visit(ParameterText(), value)));
   }
+  if (described) return object(members);
   if (call.in_place) members.push_back(member("in_place", "true"));
   members.push_back(member("inputs", list(call.inputs, tensor_text)));
   members.push_back(member("outputs", list(call.outputs, tensor_text)));
@@ -80,8 +86,18 @@ std::string call_text(const Case& item) { return case_text({"", item.operation, 
 
 std::string workload_text(const Workload& workload) {
   Texts lines;
-  for (const Case& item : workload.cases) lines.push_back("\n  " + case_text(item));
-  return "{\"cases\": [" + join(lines, ",") + "\n]}\n";
+  std::map<std::string, const Description*> described;
+  for (const Case& item : workload.cases) {
+    lines.push_back("\n  " + case_text(item));
+    if (const Description* kernel = item.operation->description()) described[kernel->name] = kernel;
+  }
+  Texts kernels;
+  for (const auto& file : workload.kernel_files) kernels.push_back(json_string(file.second));
+  for (const auto& [name, kernel] : described) {
+    if (!workload.kernel_files.contains(name)) kernels.push_back("\n  " + kernel->text);
+  }
+  const std::string head = kernels.empty() ? "" : member("kernels", json_list(kernels)) + ",\n ";
+  return "{" + head + "\"cases\": [" + join(lines, ",") + "\n]}\n";
 }
 
 }  // namespace acl_tune

@@ -31,12 +31,11 @@ const std::vector<OperationPtr>& builtin_operations() {
   return operations;
 }
 
-OperationPtr find_builtin(std::string_view name) {
+OperationPtr find_builtin(std::string_view name, std::vector<std::string> known) {
   const std::string wanted = lower_case(name);
   for (const OperationPtr& operation : builtin_operations()) {
     if (operation->name() == wanted) return operation;
   }
-  std::vector<std::string> known;
   for (const OperationPtr& operation : builtin_operations()) known.push_back(operation->name());
   reject("op: unknown operator '{}'; {}", name, suggest(name, known));
 }

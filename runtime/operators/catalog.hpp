@@ -11,8 +11,8 @@ namespace acl_tune {
 
 const std::vector<OperationPtr>& builtin_operations();
 
-/// Accepts any letter case, and rejects an unknown name with a suggestion.
-OperationPtr find_builtin(std::string_view name);
+/// Accepts any letter case, and rejects an unknown name with a suggestion, which may be one of `known`.
+OperationPtr find_builtin(std::string_view name, std::vector<std::string> known = {});
 
 /// The problem that a complete call poses on this kind of device. Throws Code::unsupported if the device
 /// lacks the operator or cannot hold a tensor.

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "runtime/core/error.hpp"
+#include "tuner/custom/data.hpp"
 
 namespace acl_tune::reference {
 namespace {
@@ -34,6 +35,7 @@ constexpr auto kReferences = std::to_array<Entry>({
 }  // namespace
 
 ReferencePtr make_reference(const Operation& operation, const Call& call) {
+  if (const Description* kernel = operation.description()) return std::make_shared<KernelData>(*kernel, call);
   const std::string name = operation.name();
   for (const Entry& entry : kReferences) {
     if (entry.op == name) return entry.make(call);

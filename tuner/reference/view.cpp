@@ -12,9 +12,11 @@ template <typename Action>
 void with_storage(DataType type, Action action) {
   if (type == DataType::f32) return action(float{});
   if (type == DataType::f16) return action(Half{});
+  if (type == DataType::f64) return action(double{});
   const TypeInfo& stored = info(type);
-  if (stored.bytes == 4) return action(std::int32_t{});
-  if (stored.bytes == 2) return action(std::int16_t{});
+  if (stored.bytes == 8) return stored.is_signed ? action(std::int64_t{}) : action(std::uint64_t{});
+  if (stored.bytes == 4) return stored.is_signed ? action(std::int32_t{}) : action(std::uint32_t{});
+  if (stored.bytes == 2) return stored.is_signed ? action(std::int16_t{}) : action(std::uint16_t{});
   return stored.is_signed ? action(std::int8_t{}) : action(std::uint8_t{});
 }
 

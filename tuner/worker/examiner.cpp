@@ -4,6 +4,8 @@
 #include "compiler/session.hpp"
 #include "runtime/core/error.hpp"
 #include "runtime/core/text.hpp"
+#include "runtime/opencl/program.hpp"
+#include "tuner/custom/kernel_examiner.hpp"
 #include "tuner/space.hpp"
 
 namespace acl_tune {
@@ -33,6 +35,16 @@ std::optional<Plan> plan_with(const Variant& variant, const Case& item, const Ch
   }
   const std::vector<Choice> found = space.list(1, compiled);
   return found.empty() ? std::nullopt : problem->plan(found.front(), limits);
+}
+
+/// The machine code of a user's kernel must agree with what the driver makes of the source.
+std::optional<std::string> differs_from_source(PlanRunners& runners, const Case& item, const Plan& plan,
+                                               const Runner& run) {
+  const OpenDevice& device = runners.device();
+  KernelExaminer examiner(runners, item);
+  const auto error =
+      examiner.adopt(runners.make(plan, build_program(device.context, device.handle, {&plan.variant, 1})));
+  return error ? error : examiner.find_error(run, /*repeatedly=*/false);
 }
 
 }  // namespace
@@ -67,11 +79,17 @@ void check_variant(PlanRunners& runners, const cl::Program& program, const Varia
   for (const Call& call : used.operation->samples()) {
     cases.push_back({"sample", used.operation, used.operation->complete(call)});
   }
-  cases.insert(bytes_moved(used.call) <= kSmallCall ? cases.begin() : cases.end(), used);
+  cases.insert(bytes_moved(used.call) <= kSmallCall || used.operation->description() != nullptr
+                   ? cases.begin()
+                   : cases.end(),
+               used);
   for (const Case& item : cases) {
     const std::optional<Plan> plan = plan_with(variant, item, use.choice, runners.device().info.limits);
     if (!plan) continue;
-    const auto error = Examiner(runners, item).find_error(runners.make(*plan, program));
+    const Runner run = runners.make(*plan, program);
+    const auto error = item.operation->description() != nullptr
+                           ? differs_from_source(runners, item, *plan, run)
+                           : Examiner(runners, item).find_error(run);
     if (error) fail(Code::driver, "its machine code gave a wrong result: {}", *error);
     return;
   }

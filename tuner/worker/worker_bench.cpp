@@ -5,6 +5,7 @@
 
 #include "compiler/session.hpp"
 #include "runtime/core/error.hpp"
+#include "tuner/custom/standard.hpp"
 #include "tuner/statistics.hpp"
 
 namespace acl_tune {
@@ -30,6 +31,9 @@ WorkerBench::WorkerBench(const Device& device, WorkerSite& site, BuildPool& pool
 
 void WorkerBench::select(const Case& item, const Problem& problem) {
   problem_ = &problem;
+  kernel_ = item.operation->description();
+  standard_.clear();
+  timed_.clear();
   case_text_ = case_text(item);
   case_loaded_ = false;
   too_large_.clear();
@@ -129,11 +133,40 @@ double WorkerBench::time(const Choice& choice, double seconds) {
   const Message request = Message::of(RequestKind::time, choice.text(), seconds);
   const auto microseconds = run_candidate(choice, request, Stage::launching).read<double>();
   slowest_us_ = std::max(slowest_us_, microseconds);
+  timed_.insert(choice);
   return microseconds;
 }
 
+void WorkerBench::settle_kernel_standard() {
+  const auto adopt = [&](const std::optional<Choice>& choice) {
+    if (choice) return void(examine(*choice, Message::of(RequestKind::adopt, true, choice->text())));
+    builds_.submit();
+    load_case();
+    const auto error =
+        call(Message::of(RequestKind::adopt, false), Stage::computing, timeout_).read<std::string>();
+    if (!error.empty()) throw CandidateFailure(Outcome::wrong_result, error);
+  };
+  const auto compare = [&](const Choice& choice) {
+    examine(choice, Message::of(RequestKind::check, choice.text(), false));
+  };
+  try {
+    standard_ = settle_standard(*kernel_, *problem_, device_.info.limits,
+                                {[&](const Choice& choice) { order(choice); }, adopt, compare});
+  } catch (const Error& error) {
+    throw SetupFailure(error.what());
+  }
+}
+
 std::string WorkerBench::check(const Choice& choice) {
-  Message reply = run_candidate(choice, Message::of(RequestKind::check, choice.text()), Stage::computing);
+  if (kernel_ != nullptr && standard_.empty()) settle_kernel_standard();
+  // One that is checked after it was timed is about to win, so a race in it gets many chances to show.
+  const std::string standard =
+      examine(choice, Message::of(RequestKind::check, choice.text(), timed_.contains(choice)));
+  return kernel_ != nullptr ? standard_ : standard;
+}
+
+std::string WorkerBench::examine(const Choice& choice, const Message& request) {
+  Message reply = run_candidate(choice, request, Stage::computing);
   const auto error = reply.read<std::string>();
   if (error.empty()) return reply.read<std::string>();
   // On a processor, its stray writes may have hit the worker itself.

@@ -41,6 +41,8 @@ class WorkerBench : public TestBench {
   using LocalSize = std::array<std::int64_t, 3>;
 
   [[nodiscard]] Plan plan_of(const Choice& choice) const;
+  void settle_kernel_standard();
+  std::string examine(const Choice& choice, const Message& request);
   void load_case();
   void load_candidate(const Choice& choice, const Plan& plan);
   Message run_candidate(const Choice& choice, const Message& request, Stage stage);
@@ -58,6 +60,9 @@ class WorkerBench : public TestBench {
   std::set<LocalSize> sound_sizes_;
 
   const Problem* problem_ = nullptr;
+  const Description* kernel_ = nullptr;  ///< If the case is a user's kernel.
+  std::string standard_;                 ///< What that is checked against, once it is settled.
+  std::set<Choice> timed_;
   std::string case_text_;
   bool case_loaded_ = false;
   std::set<Choice> loaded_;

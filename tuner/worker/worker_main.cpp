@@ -8,6 +8,7 @@
 #include "compiler/process/serve.hpp"
 #include "compiler/session.hpp"
 #include "runtime/core/error.hpp"
+#include "tuner/custom/kernel_examiner.hpp"
 #include "tuner/measure/copy.hpp"
 #include "tuner/worker/examiner.hpp"
 
@@ -24,9 +25,11 @@ struct LoadedCase {
   std::map<Choice, Sampler> candidates;
   std::unique_ptr<Rig> rig;
   std::unique_ptr<Examiner> examiner;
+  std::unique_ptr<KernelExaminer> kernel_examiner;
 
   void make_room() {
-    if (bytes_moved(item.call) <= kLargeCase) return;
+    // A user's kernel is checked as often as it is timed.
+    if (bytes_moved(item.call) <= kLargeCase || item.operation->description() != nullptr) return;
     rig.reset();
     examiner.reset();
   }
@@ -34,8 +37,9 @@ struct LoadedCase {
 
 class Handler {
  public:
-  explicit Handler(const OpenDevice& device)
+  Handler(const OpenDevice& device, std::filesystem::path folder)
       : device_(device),
+        folder_(std::move(folder)),
         runners_(device),
         copier_(runners_),
         builder_(device, [this](const cl::Program& program, const Variant& variant, const Use& use) {
@@ -54,6 +58,8 @@ class Handler {
         return time(request);
       case RequestKind::check:
         return check(request);
+      case RequestKind::adopt:
+        return adopt(request);
       case RequestKind::time_copy:
         return time_copy(request);
     }
@@ -95,15 +101,36 @@ class Handler {
     return Message::of(candidate.sample(rig(), request.read<double>()));
   }
 
+  KernelExaminer& kernel_examiner() {
+    auto& examiner = loaded_.kernel_examiner;
+    if (!examiner) examiner = std::make_unique<KernelExaminer>(runners_, loaded_.item, folder_ / "standard");
+    return *examiner;
+  }
+
+  Runner runner_of(const Choice& choice) {
+    return [&candidate = loaded_.candidates.at(choice)](const CallMemory& memory) {
+      candidate.run_once(memory);
+    };
+  }
+
+  /// Makes a candidate, or else the reference kernel, the standard of a user's kernel. Replies like check().
+  Message adopt(Message& request) {
+    const auto error = request.read<bool>() ? kernel_examiner().adopt(runner_of(read_choice(request)))
+                                            : kernel_examiner().adopt_reference_kernel();
+    return Message::of(error.value_or(""), "");
+  }
+
   /// Replies with the error, which is empty if there is none, and the standard.
   Message check(Message& request) {
-    Sampler& candidate = loaded_.candidates.at(read_choice(request));
+    const Runner run = runner_of(read_choice(request));
+    if (loaded_.item.operation->description() != nullptr) {
+      return Message::of(kernel_examiner().find_error(run, request.read<bool>()).value_or(""), "");
+    }
     if (!loaded_.examiner) {
       loaded_.make_room();
       loaded_.examiner = std::make_unique<Examiner>(runners_, loaded_.item);
     }
-    const auto error =
-        loaded_.examiner->find_error([&](const CallMemory& memory) { candidate.run_once(memory); });
+    const auto error = loaded_.examiner->find_error(run);
     return Message::of(error.value_or(""), loaded_.examiner->standard());
   }
 
@@ -118,6 +145,7 @@ class Handler {
   }
 
   const OpenDevice& device_;
+  std::filesystem::path folder_;
   PlanRunners runners_;
   Copier copier_;
   Builder builder_;
@@ -127,9 +155,10 @@ class Handler {
 }  // namespace
 
 void run_worker(const std::string& device_id, const std::filesystem::path& folder) {
-  serve_requests(device_id, folder, [](const OpenDevice& device) -> RequestHandler {
-    return
-        [handler = std::make_shared<Handler>(device)](Message& request) { return handler->answer(request); };
+  serve_requests(device_id, folder, [&](const OpenDevice& device) -> RequestHandler {
+    return [handler = std::make_shared<Handler>(device, folder)](Message& request) {
+      return handler->answer(request);
+    };
   });
 }
 

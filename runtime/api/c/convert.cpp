@@ -8,7 +8,7 @@ namespace acl_tune::c {
 namespace {
 
 static_assert(ACL_TUNE_MAX_RANK == kMaxRank);
-static_assert(ACL_TUNE_QSYMM8_PER_CHANNEL == static_cast<int>(DataType::qsymm8_per_channel));
+static_assert(ACL_TUNE_U64 == static_cast<int>(DataType::u64));
 
 std::string text(const char* characters, std::string_view name) { return &required(characters, name); }
 
@@ -68,6 +68,8 @@ Tensor from_c(const acl_tune_tensor& tensor) {
   if (tensor.has_alias) result.alias = tensor.alias;
   return result;
 }
+
+Parameter from_c(const acl_tune_parameter& parameter) { return value(parameter); }
 
 Call from_c(const acl_tune_call* call) {
   const acl_tune_call& from = required(call, "call");

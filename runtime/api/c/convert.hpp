@@ -24,6 +24,7 @@ std::span<const T> array(const T* items, std::size_t count, std::string_view nam
 }
 
 Tensor from_c(const acl_tune_tensor& tensor);
+Parameter from_c(const acl_tune_parameter& parameter);
 Call from_c(const acl_tune_call* call);
 /// Null gives the defaults.
 Options from_c(const acl_tune_options* options);

@@ -108,6 +108,14 @@ acl_tune_status acl_tune_context_create_host(const acl_tune_options* options, ac
 
 void acl_tune_context_destroy(acl_tune_context* context) { delete context; }
 
+acl_tune_status acl_tune_add_kernel(const acl_tune_context* context, const char* description,
+                                    const char* folder) {
+  return guard([&] {
+    required(context, "context")
+        .context.add_kernel(&required(description, "description"), folder != nullptr ? folder : "");
+  });
+}
+
 size_t acl_tune_source_builds(const acl_tune_context* context) {
   return context != nullptr ? context->context.source_builds() : 0;
 }
@@ -156,6 +164,23 @@ acl_tune_status acl_tune_run(acl_tune_operator* op, cl_command_queue queue, cons
     }
     required(op, "op").op.run(queue, array(inputs, input_count, "inputs"),
                               array(outputs, output_count, "outputs"), how);
+  });
+}
+
+acl_tune_status acl_tune_set_scalar(acl_tune_operator* op, const acl_tune_parameter* scalar) {
+  return guard([&] {
+    const char* name = &required(required(scalar, "scalar").name, "the scalar's name");
+    required(op, "op").op.set_scalar(name, from_c(*scalar));
+  });
+}
+
+acl_tune_status acl_tune_bind(acl_tune_operator* op, const cl_mem* inputs, size_t input_count,
+                              const cl_mem* outputs, size_t output_count, acl_tune_launch* launch) {
+  return guard([&] {
+    const auto [kernel, dimensions, global, local] = required(op, "op").op.bind(
+        array(inputs, input_count, "inputs"), array(outputs, output_count, "outputs"));
+    required(launch, "launch") = {
+        kernel, dimensions, {global[0], global[1], global[2]}, {local[0], local[1], local[2]}};
   });
 }
 
