@@ -1,6 +1,6 @@
 find_package(OpenCL REQUIRED)
 find_path(ACL_TUNE_CLHPP_INCLUDE_DIR CL/opencl.hpp REQUIRED DOC "The folder that holds OpenCL-CLHPP")
-find_package(SQLite3 REQUIRED)
+find_package(SQLite3 3.36 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
@@ -21,7 +21,11 @@ target_sources(acl_tune_internal PRIVATE ${host_kernels})
 target_include_directories(acl_tune_internal PUBLIC include PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(acl_tune_internal SYSTEM PUBLIC ${ACL_TUNE_CLHPP_INCLUDE_DIR})
 target_compile_definitions(acl_tune_internal PUBLIC CL_TARGET_OPENCL_VERSION=300)
-target_compile_options(acl_tune_internal PRIVATE -ffunction-sections -fdata-sections)
+target_compile_options(acl_tune_internal PRIVATE -ffunction-sections -fdata-sections $<$<CONFIG:Release>:-Os>)
+# Most of the library runs once for each operator, and is compiled for size. These serve every run.
+set_source_files_properties(${host_kernels} host/coefficients.cpp host/job.cpp host/pass.cpp host/view.cpp
+                            api/buffer_rules.cpp api/footprint.cpp api/operator.cpp opencl/executable.cpp
+                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 target_link_libraries(acl_tune_internal PUBLIC OpenCL::OpenCL ${dependencies})
 set_source_files_properties(api/c/functions.cpp PROPERTIES COMPILE_DEFINITIONS
                             ACL_TUNE_VERSION="${PROJECT_VERSION}")

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/api/query.hpp"
+
 namespace acl_tune {
 namespace {
 
@@ -11,6 +13,10 @@ cl::Event enqueue_marker(cl_command_queue queue, std::span<const cl_event> event
   check(clEnqueueMarkerWithWaitList(queue, static_cast<cl_uint>(events.size()), events.data(), &marker()),
         "clEnqueueMarkerWithWaitList");
   return marker;
+}
+
+bool has_ended(const cl::Event& event) {
+  return query<cl_int>(clGetEventInfo, event(), CL_EVENT_COMMAND_EXECUTION_STATUS) <= CL_COMPLETE;
 }
 
 }  // namespace
@@ -27,7 +33,8 @@ std::span<const cl_event> DeviceWorkspace::begin_run(cl_command_queue queue,
     if (last_end_() == nullptr) last_end_ = enqueue_marker(last_queue_());
     check(last_queue_.flush(), "clFlush");  // Another queue may only wait for commands that were flushed.
   }
-  if (last_end_() == nullptr) return wait_for;
+  // Waiting for a run that the application has cancelled would fail this one too, and so all later ones.
+  if (last_end_() == nullptr || has_ended(last_end_)) return wait_for;
   if (wait_for.size() >= events_.size()) {
     long_list_ = enqueue_marker(queue, wait_for);
     wait_for = {&long_list_(), 1};

@@ -11,7 +11,7 @@ template <typename T, typename Handle>
 T query(cl_int (*get)(Handle, cl_uint, std::size_t, void*, std::size_t*), Handle handle, cl_uint name) {
   T value{};
   // NOLINTNEXTLINE(bugprone-sizeof-expression): some values are handles.
-  check(get(handle, name, sizeof(T), &value, nullptr), "asking about a buffer or queue");
+  check(get(handle, name, sizeof(T), &value, nullptr), "asking about a buffer, queue or event");
   return value;
 }
 

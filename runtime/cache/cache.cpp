@@ -1,5 +1,9 @@
 #include "runtime/cache/cache.hpp"
 
+#include <unistd.h>
+
+#include <cerrno>
+
 #include "runtime/cache/draft_file.hpp"
 #include "runtime/cache/schema.hpp"
 #include "runtime/core/error.hpp"
@@ -47,6 +51,9 @@ Cache::~Cache() = default;
 
 Cache Cache::open_to_read(const fs::path& path, std::chrono::milliseconds patience) {
   if (!file_exists(path)) fail(Code::bad_cache, "cannot open the cache {}: no such file", path.string());
+  if (eaccess(path.c_str(), R_OK) != 0 && errno == EACCES) {
+    fail(Code::bad_cache, "cannot open the cache {}: permission denied", path.string());
+  }
   auto database = std::make_unique<Database>(path, Database::Access::read, patience);
   check_format(*database);
   return Cache(std::move(database));

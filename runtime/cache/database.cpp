@@ -50,6 +50,12 @@ Database::Database(std::span<const std::byte> bytes) : name_("the cache in memor
 }
 
 void Database::connect(const std::filesystem::path& path, int flags) {
+  // An application that has its own SQLite may have put it in place of the one that we were linked with.
+  constexpr int kOldestSqlite = 3'036'000;
+  if (sqlite3_libversion_number() < kOldestSqlite) {
+    fail(Code::unsupported, "caches need SQLite 3.36 or later, but this process has {}",
+         sqlite3_libversion());
+  }
   statements_.clear();
   sqlite3* handle = nullptr;
   const int status = sqlite3_open_v2(path.c_str(), &handle, flags | SQLITE_OPEN_NOMUTEX, nullptr);

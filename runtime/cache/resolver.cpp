@@ -50,6 +50,9 @@ struct Resolver::State {
       add_view(Cache::open_to_read(source), Origin::shipped_cache);
     } catch (const Damage& damage) {
       unusable_caches.emplace_back(damage.what());
+    } catch (const Error& error) {
+      if (error.code() != Code::io) throw;
+      unusable_caches.emplace_back(error.what());  // The storage has gone bad.
     }
   }
 
@@ -128,7 +131,7 @@ struct Resolver::State {
   }
 
   [[noreturn]] void give_up(const Problem& problem, const Misses& misses, const Status& failure) const {
-    const bool miss = strict && info.limits.kind != DeviceKind::host;
+    const bool miss = strict && info.limits.kind != DeviceKind::host && failure.code != Code::out_of_memory;
     const Code code = miss ? Code::cache_miss : failure.ok() ? Code::unsupported : failure.code;
     fail(code, "{} '{}' on {}:\n  {}", miss ? "strict mode has no usable binary for" : "nothing can run",
          problem.key().text(), info.identity.device_name, join(misses, "\n  "));

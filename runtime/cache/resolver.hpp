@@ -24,7 +24,7 @@ struct Resolution {
 class Resolver {
  public:
   /// `context` and `device` are null for the host. Throws Code::bad_cache if the shipped cache is missing,
-  /// too new or not a cache. A damaged one is no error: what cannot be read from it is a miss.
+  /// forbidden, too new or not a cache. A damaged one is no error: what cannot be read from it is a miss.
   Resolver(cl::Context context, cl::Device device, DeviceInfo info, const Options& options);
   ~Resolver();
 

@@ -51,6 +51,8 @@ std::string program_binary(const cl::Program& program, const cl::Device& device)
   cl::Program::Binaries binaries;
   check(program.getInfo(CL_PROGRAM_DEVICES, &devices), "clGetProgramInfo");
   check(program.getInfo(CL_PROGRAM_BINARIES, &binaries), "clGetProgramInfo");
+  // PoCL lists every device of the context, but binaries only for the one that the program was built for.
+  if (binaries.size() == 1) devices = {device};
   for (std::size_t i = 0; i < std::min(devices.size(), binaries.size()); ++i) {
     if (devices[i]() == device() && !binaries[i].empty()) return {binaries[i].begin(), binaries[i].end()};
   }

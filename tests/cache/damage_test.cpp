@@ -15,7 +15,8 @@ namespace {
 constexpr std::size_t kPageBytes = 4096;
 
 void edit_a_row(const Path& path, std::mt19937& random) {
-  const std::array tables = {&kDevices, &kVariants, &kWinners, &kEvidence, &kSearches, &kTrials, &kDescriptions};
+  const std::array tables = {&kDevices,  &kVariants, &kWinners,     &kEvidence,
+                             &kSearches, &kTrials,   &kDescriptions};
   const Table& table = *tables[random() % tables.size()];
   std::string_view name = table.name;
   std::string_view column = table.columns[random() % table.columns.size()].name;
@@ -30,7 +31,8 @@ void edit_a_row(const Path& path, std::mt19937& random) {
                                              fmt::format("{} || '0'", column),
                                              fmt::format("replace({}, '1', '7')", column),
                                              fmt::format("(SELECT max({}) FROM {})", column, name)};
-  execute_sql(path, fmt::format("UPDATE OR IGNORE {} SET {} = {}", name, column, values[random() % values.size()]));
+  execute_sql(path,
+              fmt::format("UPDATE OR IGNORE {} SET {} = {}", name, column, values[random() % values.size()]));
 }
 
 Path damaged_copy(const TempFolder& folder, std::string bytes, unsigned seed) {
@@ -86,7 +88,7 @@ TEST(DamagedFiles, GiveTheRightResultOrACleanRefusal) {
     const bool ran = tolerates([&] {
       Operator configured = open_context(options).configure(item.call);
       selection = configured.selection();
-      EXPECT_TRUE(runs_right(configured, item));
+      EXPECT_TRUE(runs_right(configured));
     });
     const bool hit = ran && selection.match == Match::exact && selection.origin == Origin::shipped_cache;
     EXPECT_TRUE(hit ? selection.choice == winner.text() : !ran || !selection.misses.empty());
@@ -102,12 +104,14 @@ TEST(DamagedFiles, GiveTheRightResultOrACleanRefusal) {
       check_coverage(cache, {{item}});
     });
     tolerates([&] { export_of(path); });
-    if (tolerates([&] { prune_cache(path, folder / "salvaged.db", {.keep_trials = true, .salvage = true}); })) {
+    if (tolerates(
+            [&] { prune_cache(path, folder / "salvaged.db", {.keep_trials = true, .salvage = true}); })) {
       EXPECT_EQ(verify_cache(folder / "salvaged.db"), std::vector<std::string>());
     }
     EXPECT_TRUE(bytes_of(path) == image);
   }
-  EXPECT_EQ(driver.count("clCreateProgramWithBinary"), driver.count("clCreateProgramWithBinary", "binary=own"));
+  EXPECT_EQ(driver.count("clCreateProgramWithBinary"),
+            driver.count("clCreateProgramWithBinary", "binary=own"));
   EXPECT_EQ(tally.size(), 3) << "the damage should be of every degree";
   for (const auto& [result, count] : tally) fmt::print("{}: {}\n", result, count);
 }

@@ -12,9 +12,9 @@
 #include "runtime/opencl/device.hpp"
 #include "runtime/opencl/program.hpp"
 #include "runtime/operators/catalog.hpp"
+#include "tests/api/harness.hpp"
 #include "tests/support/calls.hpp"
 #include "tests/support/device.hpp"
-#include "tuner/reference/scratch.hpp"
 
 namespace acl_tune::test {
 namespace {
@@ -35,7 +35,8 @@ Choice plant_with(const Path& path, const DeviceInfo& device, const Case& item, 
 }  // namespace
 
 DeviceInfo fake_device(const std::string& name, const std::string& driver_version) {
-  return {{"platform", "OpenCL 3.0", "vendor", name, "OpenCL 3.0", driver_version, "aarch64, 64-bit", name + " model"},
+  return {{"platform", "OpenCL 3.0", "vendor", name, "OpenCL 3.0", driver_version, "aarch64, 64-bit",
+           name + " model"},
           {DeviceKind::gpu, 4, 1024, {1024, 1024, 64}, 32768, 1 << 30, 1 << 30, 1 << 20}};
 }
 
@@ -65,7 +66,8 @@ Winner fake_winner(const DeviceInfo& device, std::int64_t size, std::int64_t loc
 }
 
 Case exp_case(std::string_view shape, std::string_view dtype, std::string_view op) {
-  return parse_case(fmt::format(R"("op": "{}", "inputs": [{{"shape": {}, "dtype": "{}"}}])", op, shape, dtype));
+  return parse_case(
+      fmt::format(R"("op": "{}", "inputs": [{{"shape": {}, "dtype": "{}"}}])", op, shape, dtype));
 }
 
 std::unique_ptr<Problem> problem_of(const Case& item, const DeviceInfo& device) {
@@ -86,13 +88,15 @@ Choice unusual_choice(const Problem& problem, const Limits& limits) {
 
 Winner winner_of(const Case& item, const DeviceInfo& device, const Choice& choice) {
   const auto problem = problem_of(item, device);
-  return {problem->key(), problem->version(), choice, device.identity, item.name, workload_text({{item}}), "normal"};
+  return {problem->key(), problem->version(),      choice,  device.identity,
+          item.name,      workload_text({{item}}), "normal"};
 }
 
 void plant(const Path& cache, const DeviceInfo& device, const Case& item) {
   const Identity& driver = device.identity;
   plant_with(cache, device, item, [&](const Variant& variant) {
-    const std::size_t seed = std::hash<std::string>()(driver.device_name + driver.driver_version + variant.key());
+    const std::size_t seed =
+        std::hash<std::string>()(driver.device_name + driver.driver_version + variant.key());
     return noise(20'000, static_cast<unsigned>(seed));
   });
 }
@@ -106,30 +110,31 @@ Choice plant_real(const Path& cache, const Case& item) {
   });
 }
 
-Context open_context(const Options& options) { return {test_device().context(), test_device().device(), options}; }
+Context open_context(const Options& options) {
+  return {test_device().context(), test_device().device(), options};
+}
 
-testing::AssertionResult runs_right(Operator& configured, const Case& item) {
-  const TestDevice& on = test_device();
-  const Scratch scratch(*item.operation, item.call, Fill::timing, 1);
-  std::vector<Bytes> images = scratch.buffers();
-  std::vector<cl::Buffer> buffers;
-  buffers.reserve(images.size());
-  for (Bytes& image : images) buffers.emplace_back(on.context, CL_MEM_COPY_HOST_PTR, image.size(), image.data());
-  std::vector<cl_mem> tensors;
-  for (const std::size_t index : scratch.buffer_of_tensor()) tensors.push_back(buffers[index]());
-  const std::size_t inputs = item.call.inputs.size();
-  configured.run(on.queue(), std::span(tensors).first(inputs), std::span(tensors).subspan(inputs));
-  for (std::size_t i = 0; i < buffers.size(); ++i) {
-    check(on.queue.enqueueReadBuffer(buffers[i], CL_TRUE, 0, images[i].size(), images[i].data()), "reading");
+testing::AssertionResult runs_right(Operator& configured) {
+  constexpr std::size_t kGuard = 64;
+  const std::size_t count = buffer_bytes(configured.call().inputs.at(0)) / sizeof(float);
+  const Floats x = random_floats(count);
+  const cl::Buffer output = upload(Floats(count + kGuard, -1));
+  configured.run(test_device().queue(), {upload(x)()}, {output()});
+  const Floats y = download(output);
+  for (std::size_t i = 0; i < y.size(); ++i) {
+    const double wanted = i < count ? std::exp(static_cast<double>(x[i])) : -1;
+    if (!(std::abs(y[i] / wanted - 1) < 1e-6)) {
+      return testing::AssertionFailure() << "element " << i << " is " << y[i] << ", not " << wanted;
+    }
   }
-  const std::optional<std::string> error = scratch.find_error(images);
-  return error ? testing::AssertionFailure() << *error : testing::AssertionSuccess();
+  return testing::AssertionSuccess();
 }
 
 void execute_sql(const Path& file, const std::string& sql) {
   sqlite3* handle = nullptr;
   sqlite3_open(file.c_str(), &handle);
-  EXPECT_EQ(sqlite3_exec(handle, sql.c_str(), nullptr, nullptr, nullptr), SQLITE_OK) << sqlite3_errmsg(handle);
+  EXPECT_EQ(sqlite3_exec(handle, sql.c_str(), nullptr, nullptr, nullptr), SQLITE_OK)
+      << sqlite3_errmsg(handle);
   sqlite3_close(handle);
 }
 
@@ -144,7 +149,8 @@ std::string export_of(const Path& path) {
 
 std::vector<std::string> names_in(const Path& folder) {
   std::vector<std::string> names;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) names.push_back(entry.path().filename());
+  for (const auto& entry : std::filesystem::directory_iterator(folder))
+    names.push_back(entry.path().filename());
   std::ranges::sort(names);
   return names;
 }

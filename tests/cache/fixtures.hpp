@@ -38,8 +38,8 @@ DeviceInfo current_device();
 /// plant() on current_device(), with real binaries in two programs. Returns the winner.
 Choice plant_real(const Path& cache, const Case& item);
 Context open_context(const Options& options);
-/// Runs the operator on the device under test and compares with the reference.
-testing::AssertionResult runs_right(Operator& configured, const Case& item);
+/// Runs a dense F32 exp on the device under test, and checks its output and the bytes after it.
+testing::AssertionResult runs_right(Operator& configured);
 
 /// Edits a file behind the library's back.
 void execute_sql(const Path& file, const std::string& sql);

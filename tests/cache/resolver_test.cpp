@@ -1,4 +1,6 @@
 #include <fmt/core.h>
+#include <sqlite3.h>
+#include <unistd.h>
 
 #include <thread>
 
@@ -29,7 +31,7 @@ class Resolving : public testing::Test {
   Start start(const Options& options) {
     const Context context = open_context(options);
     Operator configured = context.configure(item.call);
-    EXPECT_TRUE(runs_right(configured, item));
+    EXPECT_TRUE(runs_right(configured));
     return {configured.selection(), context.source_builds()};
   }
 
@@ -79,9 +81,9 @@ TEST_F(Resolving, ThreadsShareOneLoad) {
 
 TEST_F(Resolving, NoBinaryReachesAnotherDriver) {
   plant_real(shipped, item);
-  const std::map<std::string, std::string> fields = {{"name", "device_name"},       {"vendor", "device_vendor"},
-                                                     {"version", "device_version"}, {"driver", "driver_version"},
-                                                     {"platform", "platform_name"}, {"platform_version", "platform_version"}};
+  const std::map<std::string, std::string> fields = {
+      {"name", "device_name"},      {"vendor", "device_vendor"},   {"version", "device_version"},
+      {"driver", "driver_version"}, {"platform", "platform_name"}, {"platform_version", "platform_version"}};
   for (const auto& [word, field] : fields) {
     use_driver(fmt::format("accept_any_binary {}='OpenCL 3.0 other'", word));
     EXPECT_TRUE(mentions(refusal({.cache = shipped}), field + " is 'OpenCL 3.0 other' here"));
@@ -95,7 +97,8 @@ TEST_F(Resolving, ARefusedBinaryIsBuiltAgain) {
     for (const int status : {-30, -42, -11}) {
       use_driver(fmt::format("call={} from=binary fail={}", call, status));
       std::vector<std::string> log;
-      const Start result = start({.cache = shipped, .log = [&](std::string_view line) { log.emplace_back(line); }});
+      const Start result =
+          start({.cache = shipped, .log = [&](std::string_view line) { log.emplace_back(line); }});
       EXPECT_EQ(result.origin, Origin::source);
       EXPECT_EQ(result.choice, winner.text());
       EXPECT_TRUE(mentions(result.misses, call));
@@ -115,7 +118,8 @@ TEST_F(Resolving, TheFallbackBinaryAndThenOtherChoicesComeBeforeSource) {
   use_driver("");
   const DeviceInfo device = current_device();
   Cache cache = Cache::open_to_write(shipped);
-  ProgramRecord program = cache.program(device.identity, problem_of(item, device)->variant(winner).value()).value();
+  ProgramRecord program =
+      cache.program(device.identity, problem_of(item, device)->variant(winner).value()).value();
   program.fallback_binary = std::exchange(program.binary, "a cubin that this driver does not take");
   cache.store_program(device, program);
   const Start fallback = start({.cache = shipped, .strict = true});
@@ -153,7 +157,8 @@ TEST_F(Resolving, AnUpdatedDriverInAFleetRebuildsOnce) {
   EXPECT_EQ(second.match, Match::exact);
   EXPECT_EQ(second.origin, Origin::writable_cache);
   EXPECT_EQ(driver->count("clCreateProgramWithBinary"), 1);
-  EXPECT_EQ(driver->count("clCreateProgramWithBinary", "binary=own"), 1) << "not the stub, nor the old driver's";
+  EXPECT_EQ(driver->count("clCreateProgramWithBinary", "binary=own"), 1)
+      << "not the stub, nor the old driver's";
 
   use_driver("name=Mali-G52 driver=1");
   EXPECT_EQ(start(options).origin, Origin::shipped_cache);
@@ -177,7 +182,8 @@ TEST_F(Resolving, NoTroubleWithTheWritableCacheFailsAnOperator) {
 TEST_F(Resolving, ADamagedWritableCacheHeals) {
   EXPECT_EQ(start({.writable_cache = writable}).source_builds, 1);
   for (const bool truncate : {false, true}) {
-    truncate ? std::filesystem::resize_file(writable, 5000) : execute_sql(writable, "UPDATE blobs SET zstd = x'00'");
+    truncate ? std::filesystem::resize_file(writable, 5000)
+             : execute_sql(writable, "UPDATE blobs SET zstd = x'00'");
     EXPECT_TRUE(mentions(start({.writable_cache = writable}).misses, "is damaged"));
     EXPECT_EQ(start({.writable_cache = writable}).origin, Origin::writable_cache);
     EXPECT_TRUE(verify_cache(writable).empty());
@@ -190,8 +196,29 @@ TEST_F(Resolving, ADamagedCacheFallsBackButAWrongPathIsAnError) {
   EXPECT_TRUE(mentions(start({.cache = shipped}).misses, "is damaged"));
   EXPECT_TRUE(mentions(refusal({.cache = shipped}), "is damaged"));
   for (const Path& path : {folder / "missing", folder.write("notes.txt", "not a cache")}) {
-    EXPECT_TRUE(mentions(error_message([&] { open_context({.cache = path}); }, Code::bad_cache), path.string()));
+    EXPECT_TRUE(
+        mentions(error_message([&] { open_context({.cache = path}); }, Code::bad_cache), path.string()));
   }
+}
+
+TEST_F(Resolving, StorageThatFailsAtAnyReadFallsBack) {
+  plant_real(shipped, item);
+  static int reads_left;
+  const auto failing_read = +[](int file, void* bytes, std::size_t count, off_t at) {
+    errno = EIO;
+    return reads_left-- > 0 ? pread(file, bytes, count, at) : -1;
+  };
+  sqlite3_vfs* files = sqlite3_vfs_find(nullptr);
+  for (const char* name : {"pread", "pread64"}) {
+    files->xSetSystemCall(files, name, reinterpret_cast<sqlite3_syscall_ptr>(failing_read));
+  }
+  for (const int sound_reads : {0, 1, 2, 5, 12}) {
+    reads_left = sound_reads;
+    EXPECT_TRUE(mentions(refusal({.cache = shipped}), shipped.string()));
+    reads_left = sound_reads;
+    EXPECT_EQ(start({.cache = shipped}).origin, Origin::source);
+  }
+  files->xSetSystemCall(files, nullptr, nullptr);
 }
 
 TEST_F(Resolving, AFailedBuildReportsItsCause) {
@@ -209,11 +236,13 @@ TEST_F(Resolving, UnalignedBytesServeAsACache) {
 
 TEST(ResolvingOnTheHost, WinnersNeedNoBinaries) {
   const TempFolder folder;
-  const Case item = parse_case(R"("op": "dequantize", "inputs": [{"shape": [1000], "dtype": "qasymm8", "scale": 0.5}])");
+  const Case item =
+      parse_case(R"("op": "dequantize", "inputs": [{"shape": [1000], "dtype": "qasymm8", "scale": 0.5}])");
   const DeviceInfo host = describe_host();
   const Choice choice = problem_of(item, host)->default_choice(host.limits);
   Cache::open_to_write(folder / "host.db").store_winner(host, winner_of(item, host, choice));
-  const Selection selection = Context::host({.cache = folder / "host.db", .strict = true}).configure(item.call).selection();
+  const Selection selection =
+      Context::host({.cache = folder / "host.db", .strict = true}).configure(item.call).selection();
   EXPECT_EQ(selection.match, Match::exact);
   EXPECT_EQ(selection.origin, Origin::host);
   EXPECT_EQ(Context::host({.strict = true}).configure(item.call).selection().match, Match::untuned);

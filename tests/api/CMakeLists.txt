@@ -1,0 +1,6 @@
+acl_tune_add_tests(api test_support fault_driver)
+target_sources(api_tests PRIVATE from_c.c)
+set_source_files_properties(from_c.c PROPERTIES COMPILE_OPTIONS "-std=c99;-pedantic-errors")
+if(NOT ACL_TUNE_SANITIZE)
+  add_dependencies(api_tests acl-tune)
+endif()

@@ -1,0 +1,1 @@
+acl_tune_add_tests(linking test_support fault_driver)
