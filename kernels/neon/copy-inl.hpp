@@ -4,20 +4,16 @@ class Copy {
  public:
   static constexpr std::size_t kStep = kLanes<std::uint8_t>;
   static constexpr std::size_t kOutputBytes = 1;
-  using Result = Vector<std::uint8_t>;
+  static constexpr std::size_t kInputs = 1;
+  static constexpr std::size_t kOutputs = 1;
+  using Result = Vectors<Vector<std::uint8_t>>;
 
-  HWY_INLINE Copy(const Span& span, const Constants& /*constants*/) : a_(span.a), out_(span.out) {}
+  HWY_INLINE Copy(const Span& span, const Constants& /*constants*/) : a_(span.a) {}
 
   [[nodiscard]] HWY_INLINE Result compute(Position at, std::size_t ahead) const {
-    return hn::LoadU(Tag<std::uint8_t>(), element<std::uint8_t>(a_, at.index) + ahead);
-  }
-
-  template <bool kStream>
-  HWY_INLINE void write(Result result, Position at, std::size_t ahead) const {
-    store<kStream>(result, element<std::uint8_t>(out_, at.index) + ahead);
+    return {{{hn::LoadU(Tag<std::uint8_t>(), element<std::uint8_t>(a_, at.index) + ahead)}}};
   }
 
  private:
   const std::byte* a_;
-  std::byte* out_;
 };

@@ -5,30 +5,29 @@ class Dequantize {
  public:
   static constexpr std::size_t kStep = kLanes<T>;
   static constexpr std::size_t kOutputBytes = sizeof(float);
-  using Result = Widened<T>;
+  static constexpr std::size_t kInputs = 1;
+  static constexpr std::size_t kOutputs = 1;
+  static constexpr std::size_t kParts = Widened<T>::kParts;
+  using Result = Vectors<Floats, kParts>;
 
   HWY_INLINE Dequantize(const Span& span, const Constants& constants)
       : scale_(splat(constants.a.scale)),
         zero_point_(splat(static_cast<float>(constants.a.zero_point))),
-        a_(span.a),
-        out_(span.out) {}
+        a_(span.a) {}
 
   [[nodiscard]] HWY_INLINE Result compute(Position at, std::size_t ahead) const {
-    Result result = load_floats(element<T>(a_, at.index) + ahead);
+    const Widened<T> stored = load_floats(element<T>(a_, at.index) + ahead);
+    Result result{};
     HWY_UNROLL(4)
-    for (Floats& part : result.part) part = hn::Mul(hn::Sub(part, zero_point_), scale_);
+    for (std::size_t i = 0; i < kParts; ++i) {
+      result.of_output[0][i] = hn::Mul(hn::Sub(stored.part[i], zero_point_), scale_);
+    }
     return result;
-  }
-
-  template <bool kStream>
-  HWY_INLINE void write(const Result& result, Position at, std::size_t ahead) const {
-    store_parts<kStream>(result.part, element<float>(out_, at.index) + ahead);
   }
 
  private:
   Floats scale_, zero_point_;
   const std::byte* a_;
-  std::byte* out_;
 };
 
 inline Kernel dequantize_kernel(Element type) {

@@ -12,11 +12,13 @@
 namespace acl_tune::simd {
 
 /// Raise this when a change to the kernels makes the winners that were tuned for them stale.
-inline constexpr std::string_view kRevision = "1";
+inline constexpr std::string_view kRevision = "2";
 
 enum class Target { plain, neon, avx2, avx512 };
 enum class Function { add_mul_add, add_mul_add_with_sum, dequantize, copy };
 enum class Element { f32, f16, u8, s8, s16 };
+/// The forms of quantised add_mul_add, the more general first. See folding.hpp.
+enum class Arithmetic { floating_point, fixed_point };
 
 inline constexpr std::array<int, 3> kUnrolls = {1, 2, 4};
 /// The widest vector, in bytes. One step of a kernel reads one vector from each input.
@@ -40,8 +42,8 @@ struct Span {
   std::byte* sum = nullptr;
   std::size_t count = 0;  ///< At least Kernel::lanes.
   Coefficients coefficients;
-  bool stream =
-      false;  ///< Allows stores that bypass the caches. Call finish_streaming() after the last span.
+  /// Allows prefetching and stores that bypass the caches. Call finish_streaming() after the last span.
+  bool stream = false;
 };
 
 struct Quantization {
@@ -56,10 +58,13 @@ struct Constants {
   int unroll = 1;  ///< One of kUnrolls.
 };
 
+/// Rewrites dequantised coefficients in place, up to the next whole vector after `count`.
+using Fold = void (*)(const Constants& constants, float* mul, float* add, std::size_t count);
+
 struct Kernel {
   void (*run)(const Span&, const Constants&) = nullptr;
   std::size_t lanes = 1;
-  bool folded = false;  ///< Whether it takes its coefficients as fold() leaves them.
+  Fold fold = nullptr;  ///< Set if the kernel needs its coefficients folded.
 };
 
 /// The targets that this processor can run, narrowest first. The first is always `plain`.
@@ -71,6 +76,7 @@ bool can_stream(Target target);
 void finish_streaming();
 
 /// `target` must be available. add_mul_add takes any element but s16, dequantize any but f32, and copy u8.
-Kernel find_kernel(Target target, Function function, Element element);
+Kernel find_kernel(Target target, Function function, Element element,
+                   Arithmetic arithmetic = Arithmetic::floating_point);
 
 }  // namespace acl_tune::simd

@@ -30,16 +30,17 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 #include "kernels/neon/lanes-inl.hpp"
-// The loop needs the lanes, and the operations need both.
+// These need the lanes.
+#include "kernels/neon/fixed_point-inl.hpp"
 #include "kernels/neon/sweep-inl.hpp"
 // The operations.
 #include "kernels/neon/add_mul_add-inl.hpp"
 #include "kernels/neon/copy-inl.hpp"
 #include "kernels/neon/dequantize-inl.hpp"
 
-Kernel vector_kernel(Function function, Element type) {
-  if (function == Function::add_mul_add) return add_mul_add_kernel<false>(type);
-  if (function == Function::add_mul_add_with_sum) return add_mul_add_kernel<true>(type);
+Kernel vector_kernel(Function function, Element type, Arithmetic arithmetic) {
+  if (function == Function::add_mul_add) return add_mul_add_kernel<false>(type, arithmetic);
+  if (function == Function::add_mul_add_with_sum) return add_mul_add_kernel<true>(type, arithmetic);
   return function == Function::dequantize ? dequantize_kernel(type) : kernel<Copy>();
 }
 
@@ -55,11 +56,12 @@ namespace {
 struct Implementation {
   Target target;
   std::int64_t needs;  ///< Bits of hwy::SupportedTargets().
-  Kernel (*find)(Function, Element);
+  Kernel (*find)(Function, Element, Arithmetic);
 };
 
 constexpr Implementation kImplementations[] = {
-    {Target::plain, 0, plain_kernel},
+    {Target::plain, 0,
+     [](Function function, Element type, Arithmetic) { return plain_kernel(function, type); }},
 #if HWY_ARCH_ARM_A64
     {Target::neon, 0, HWY_NAMESPACE::vector_kernel},
 #endif
@@ -96,9 +98,9 @@ bool can_stream(Target target) { return target == Target::avx2 || target == Targ
 
 void finish_streaming() { hwy::FlushStream(); }
 
-Kernel find_kernel(Target target, Function function, Element element) {
+Kernel find_kernel(Target target, Function function, Element element, Arithmetic arithmetic) {
   for (const Implementation& implementation : kImplementations) {
-    if (implementation.target == target) return implementation.find(function, element);
+    if (implementation.target == target) return implementation.find(function, element, arithmetic);
   }
   return {};
 }

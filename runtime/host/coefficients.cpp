@@ -5,8 +5,6 @@
 #include <memory>
 #include <numeric>
 
-#include "kernels/neon/folding.hpp"
-
 namespace acl_tune::host {
 namespace {
 
@@ -46,10 +44,10 @@ void CoefficientReader::read(std::byte* buffer, std::int64_t first, std::int64_t
     std::transform(result, result + count, scales_.begin() + first, result, std::multiplies());
 }
 
-CoefficientLayout::CoefficientLayout(const Call& call, simd::Target target,
-                                     const std::optional<simd::Constants>& folding)
+CoefficientLayout::CoefficientLayout(const Call& call, simd::Target target, const Pass& pass)
     : readers_{CoefficientReader(call.inputs[2], target), CoefficientReader(call.inputs[3], target)},
-      folding_(folding),
+      fold_(pass.kernel().fold),
+      constants_(pass.constants()),
       channels_(static_cast<std::size_t>(call.inputs[2].shape[0])),
       period_(choose_period(call.inputs[2].shape[0], element_count(call.inputs[0].shape))),
       pitch_((period_ + kSlack) / kVectorFloats * kVectorFloats) {}
@@ -81,7 +79,7 @@ void CoefficientTable::load(std::size_t first, std::size_t count) {
                              arrays_[i]);
     std::fill_n(arrays_[i] + count, simd::kMaxLanes, 0.0F);  // A padded span and fold() read on.
   }
-  if (layout_.folding_) simd::fold(*layout_.folding_, arrays_[0], arrays_[1], count);
+  if (layout_.fold_ != nullptr) layout_.fold_(layout_.constants_, arrays_[0], arrays_[1], count);
 }
 
 }  // namespace acl_tune::host

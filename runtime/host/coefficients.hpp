@@ -34,8 +34,7 @@ class CoefficientLayout {
   static constexpr std::size_t kSlack = simd::kMaxStep + 2 * simd::kMaxLanes / sizeof(float);
   static constexpr std::size_t kMaxTableBytes = 2 * (kMaxPeriod + kSlack) * sizeof(float) + simd::kMaxLanes;
 
-  /// `folding` holds the kernel's constants if it takes folded coefficients.
-  CoefficientLayout(const Call& call, simd::Target target, const std::optional<simd::Constants>& folding);
+  CoefficientLayout(const Call& call, simd::Target target, const Pass& pass);
 
   /// The memory that one table needs, at any alignment.
   [[nodiscard]] std::size_t table_bytes() const { return 2 * pitch_ * sizeof(float) + simd::kMaxLanes; }
@@ -44,7 +43,8 @@ class CoefficientLayout {
   friend class CoefficientTable;
 
   std::array<CoefficientReader, 2> readers_;
-  std::optional<simd::Constants> folding_;
+  simd::Fold fold_;
+  simd::Constants constants_;
   std::size_t channels_;
   std::size_t period_;
   std::size_t pitch_;  ///< From the table's `mul` to its `add`.

@@ -14,13 +14,6 @@ bool is_add_mul_add(const Call& call) { return call.op == "add_mul_add"; }
 bool has_sum(const Call& call) { return call.outputs.size() > 1; }
 bool is_quantized(const Call& call) { return info(call.inputs[0].dtype).is_quantized; }
 
-simd::Kernel kernel_of(const Call& call, simd::Target target) {
-  using simd::Function;
-  Function function = call.op == "dequantize" ? Function::dequantize : Function::copy;
-  if (is_add_mul_add(call)) function = has_sum(call) ? Function::add_mul_add_with_sum : Function::add_mul_add;
-  return simd::find_kernel(target, function, element_of(call.inputs[0].dtype));
-}
-
 simd::Constants constants_of(const Call& call, int unroll) {
   simd::Constants constants{.a = quantization_of(call.inputs[0]), .unroll = unroll};
   if (!is_add_mul_add(call)) return constants;
@@ -45,20 +38,35 @@ Views views_of(const Call& call) {
   return views;
 }
 
+double largest_scale(const Tensor& tensor) {
+  return tensor.scales.empty() ? tensor.scale.value_or(1) : std::ranges::max(tensor.scales);
+}
+
 /// The largest magnitude that a quantised tensor can hold.
 double largest_value(const Tensor& tensor) {
-  const double scale = tensor.scales.empty() ? tensor.scale.value_or(1) : std::ranges::max(tensor.scales);
-  return scale * static_cast<double>(std::max(highest(tensor.dtype) - tensor.zero_point,
-                                              tensor.zero_point - lowest(tensor.dtype)));
+  return largest_scale(tensor) * static_cast<double>(std::max(highest(tensor.dtype) - tensor.zero_point,
+                                                              tensor.zero_point - lowest(tensor.dtype)));
+}
+
+/// Empty if only the plain loop is accurate enough.
+std::optional<simd::Arithmetic> arithmetic_of(const Call& call) {
+  if (!is_add_mul_add(call) || !is_quantized(call)) return simd::Arithmetic::floating_point;
+  const Tensor& mul = call.inputs[2];
+  return simd::choose_arithmetic(constants_of(call, 1), has_sum(call),
+                                 {largest_value(mul), largest_value(call.inputs[3]), largest_scale(mul)});
+}
+
+simd::Kernel kernel_of(const Call& call, simd::Target target) {
+  using simd::Function;
+  Function function = call.op == "dequantize" ? Function::dequantize : Function::copy;
+  if (is_add_mul_add(call)) function = has_sum(call) ? Function::add_mul_add_with_sum : Function::add_mul_add;
+  return simd::find_kernel(target, function, element_of(call.inputs[0].dtype),
+                           arithmetic_of(call).value_or(simd::Arithmetic::floating_point));
 }
 
 }  // namespace
 
-bool suits_vectors(const Call& call) {
-  if (!is_add_mul_add(call) || !is_quantized(call)) return true;
-  return simd::can_fold(constants_of(call, 1), has_sum(call), largest_value(call.inputs[2]),
-                        largest_value(call.inputs[3]));
-}
+bool suits_vectors(const Call& call) { return arithmetic_of(call).has_value(); }
 
 /// What the threads of one run share.
 struct Job::Run {
@@ -82,8 +90,7 @@ Job::Job(const Call& call, const Tuning& tuning)
       pass_(kernel_of(call, tuning.target), constants_of(call, tuning.unroll), views_of(call), tuning.stream),
       elements_(element_count(call.outputs[0].shape)) {
   if (!is_add_mul_add(call)) return;
-  const bool folded = kernel_of(call, tuning.target).folded;
-  coefficients_.emplace(call, tuning.target, folded ? std::optional(constants_of(call, 1)) : std::nullopt);
+  coefficients_.emplace(call, tuning.target, pass_);
   uses_workspace_ = is_quantized(call);
 }
 

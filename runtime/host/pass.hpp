@@ -29,6 +29,8 @@ class Pass {
   void run(const Buffers& buffers, std::int64_t first, std::int64_t count,
            simd::Coefficients coefficients) const;
 
+  [[nodiscard]] const simd::Kernel& kernel() const { return kernel_; }
+  [[nodiscard]] const simd::Constants& constants() const { return constants_; }
   [[nodiscard]] const View& view(Operand operand) const { return *views_[operand]; }
 
  private:

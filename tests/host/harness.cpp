@@ -21,7 +21,7 @@ class GuardedMemory {
     const std::size_t usable = (size + placement.gap + page - 1) / page * page;
     mapped_ = usable + 2 * page;
     pages_ = static_cast<std::byte*>(mmap(nullptr, mapped_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-    if (pages_ == MAP_FAILED || mprotect(pages_ + page, usable, PROT_READ | PROT_WRITE) != 0)
+    if (pages_ == MAP_FAILED || (usable > 0 && mprotect(pages_ + page, usable, PROT_READ | PROT_WRITE) != 0))
       throw std::bad_alloc();
     data_ = pages_ + page + (placement.at_end ? usable - size - placement.gap : placement.gap);
   }

@@ -97,6 +97,24 @@ TEST_P(HostKernels, RoundTiesAwayFromZero) {
   EXPECT_EQ(outputs[1], values);
 }
 
+// The scales run from weights that fixed point just holds to those that it must leave to floating point.
+TEST_P(HostKernels, AreRightForEveryPairOfBytesInBothFormsOfArithmetic) {
+  std::vector<std::uint8_t> a(65536);
+  std::vector<std::uint8_t> b(65536);
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    a[i] = static_cast<std::uint8_t>(i);
+    b[i] = static_cast<std::uint8_t>(i >> 8);
+  }
+  for (const DataType type : {DataType::qasymm8, DataType::qasymm8_signed}) {
+    for (const float weight : {0.013F, 1.3F, 1.9999F, 2.0001F, 9.7F}) {
+      Call call = add_mul_add(type, {32768, 2}, true);
+      call.inputs[2] = {{2}, DataType::qsymm8, weight * 0.09F / 0.2F / 128};
+      call.outputs[1].scale = 0.2F / weight;
+      run<std::uint8_t>(call, {a, b, {0x80, 0x7F}, {3, 250}});
+    }
+  }
+}
+
 TEST_P(HostKernels, KeepNanAndInfinity) {
   Call call = add_mul_add(DataType::f32, {4, 1}, false);
   call.parameters["activation"] = Activation{"relu"};

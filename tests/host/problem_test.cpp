@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/neon/folding.hpp"
 #include "tests/host/harness.hpp"
 #include "tests/support/errors.hpp"
 
@@ -87,6 +88,18 @@ TEST(HostProblem, SharesAKeyAmongCallsThatDifferOnlyInOuterDimensions) {
             problem_of(add_mul_add(f16, {6, 58}, false))->key());
   EXPECT_NE(problem_of(add_mul_add(f16, {6, 58}, true))->key(),
             problem_of(add_mul_add(f16, {6, 58}, false))->key());
+}
+
+TEST(HostProblem, UsesFixedPointUnlessWeightsOverflowOrMakeTies) {
+  using enum simd::Arithmetic;
+  const auto choose = [](double largest_mul, float sum_scale) {
+    return simd::choose_arithmetic({.a = {0.1F}, .b = {0.2F}, .out = {0.09F}, .sum = {sum_scale}}, true,
+                                   {largest_mul, 1, 0.003});
+  };
+  EXPECT_EQ(choose(0.89, 0.24F), fixed_point);
+  EXPECT_EQ(choose(0.91, 0.24F), floating_point);
+  EXPECT_EQ(choose(0.89, 0.4F), floating_point);
+  EXPECT_EQ(choose(100, 0.24F), std::nullopt);
 }
 
 TEST(HostProblem, IsRightAtAnyScale) {
