@@ -126,7 +126,7 @@ bool Explorer::explore(double end) {
   double last_round = 0;
   while (true) {
     const double began = bench_.now();
-    const bool late = began + last_round + seconds_to_decide() > end;
+    const bool late = began + last_round + seconds_to_decide() >= end;
     if (late && round_.empty()) return false;
     if (!late) enter_proposals(true);
     if (round_.empty()) return true;

@@ -173,7 +173,7 @@ TEST_F(BadInput, AFaultyCase) {
       {R"("op": "exp", "inplace": true, "inputs": [{"shape": [4], "dtype": "f32"}])",
        "did you mean 'in_place'"},
       {R"("op": "exp", "inputs": [{"shape": [4, -1], "dtype": "f32"}])", "inputs[0]"},
-      {R"("op": "exp", "inputs": [{"shape": [4], "dtype": "f64"}])", "'f64'"},
+      {R"("op": "exp", "inputs": [{"shape": [4], "dtype": "f33"}])", "'f33'"},
       {R"("op": "exp", "inputs": [{"shape": [4], "dtype": "u8"}])", "u8"},
       {R"("op": "mean_stddev_norm", "epsilon": -1, "inputs": [{"shape": [4], "dtype": "f32"}])", "epsilon"}};
   for (const auto& [members, cause] : faults) {

@@ -279,7 +279,9 @@ TEST(Decisions, ResumingRepeatsNeitherLosersNorFailures) {
   const Choice slow = toy_choice(8, 16, 1);
   Tuning run;
   run.bench.microseconds = bowl;
-  run.earlier = {{hung, Outcome::timed_out}, {slow, Outcome::measured, {bowl(slow)}}};
+  run.earlier = {{kDefault, Outcome::measured, {bowl(kDefault)}},
+                 {hung, Outcome::timed_out},
+                 {slow, Outcome::measured, {bowl(slow)}}};
   EXPECT_EQ(run.decide().winner, kBest);
   EXPECT_FALSE(run.bench.batches.contains(hung));
   EXPECT_FALSE(run.bench.batches.contains(slow));

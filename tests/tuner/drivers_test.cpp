@@ -66,9 +66,9 @@ TEST_F(Drivers, AHangIsNamedAndNotTriedAgain) {
   const Board board(at_size("hang"));
   const Outcome outcome = tune(board, {"--timeout", "12"});
   ASSERT_THAT(outcome, ExitsWith(0));
-  const Choice hung = trials_that(Ending::timed_out).at(0).choice;
-  EXPECT_EQ(hung.number("local"), size);
-  EXPECT_THAT(outcome.err, HasSubstr(hung.text() + " timed out"));
+  EXPECT_THAT(outcome.err, testing::ContainsRegex(fmt::format("local={} [^:]*timed out", size)));
+  EXPECT_THAT(trials_that(Ending::timed_out), Not(IsEmpty()));
+  EXPECT_LE(board.launches(size), 2) << "two hangs condemn a size";
 
   board.clear_log();
   ASSERT_THAT(tune(board), ExitsWith(0));

@@ -29,8 +29,10 @@ std::size_t CandidateBuilds::new_shapes(const Plan& plan) const {
 
 double CandidateBuilds::effort(const Plan& plan) const {
   const double variant = plan.variant.family->batchable ? kBatchedVariantEffort : kProgramEffort;
-  return (builds_.contains(plan.variant.key()) ? 0 : variant) +
-         kShapeEffort * static_cast<double>(new_shapes(plan));
+  const double alone = (builds_.contains(plan.variant.key()) ? 0 : variant) +
+                       kShapeEffort * static_cast<double>(new_shapes(plan));
+  // A round waits for its slowest build, so builders help only half as much as their number.
+  return alone / std::max(static_cast<double>(pool_.jobs()) / 2, 1.0);
 }
 
 bool CandidateBuilds::launches_at_once(const Plan& plan) const {

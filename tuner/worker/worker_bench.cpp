@@ -177,6 +177,8 @@ std::string WorkerBench::examine(const Choice& choice, const Message& request) {
 Timing WorkerBench::time_copy() {
   constexpr int kSamples = 7;
   constexpr double kBatchSeconds = 2e-3;
+  // The copy kernels would try the sizes that hang.
+  copy_kernels_ &= std::ranges::all_of(hangs_, [](const auto& size) { return size.second == 0; });
   load_case();
   pool_.wait();
   try {
