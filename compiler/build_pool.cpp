@@ -67,6 +67,15 @@ void BuildPool::wait() {
   }
 }
 
+void BuildPool::drop_candidates() {
+  std::erase_if(waiting_, [](const Task& task) { return task.job.purpose == Purpose::candidate; });
+  for (Slot& slot : slots_) {
+    if (!slot.task || slot.task->job.purpose != Purpose::candidate) continue;
+    slot.worker.stop();
+    slot.task.reset();
+  }
+}
+
 void BuildPool::conclude(Task task, Reply reply) {
   const std::vector<Variant>& variants = task.job.variants;
   BuildResult result{.program = {variants}};

@@ -36,6 +36,8 @@ class BuildPool {
   void submit(BuildJob job, Callback done);
   /// Returns when every job is done, and so when no builder can disturb a measurement.
   void wait();
+  /// Ends the jobs that build candidates, without calling back.
+  void drop_candidates();
 
   [[nodiscard]] std::size_t jobs() const { return slots_.size(); }
 

@@ -130,7 +130,11 @@ bool Explorer::explore(double end) {
     if (late && round_.empty()) return false;
     if (!late) enter_proposals(true);
     if (round_.empty()) return true;
-    run_round();
+    // Nothing says how long a user's kernel takes to build or run, and one slow round must not cost the
+    // winner.
+    const bool may_abandon = check_each_ && !trials_.ranking().empty();
+    if (!bench_.finish_by(may_abandon ? end - seconds_to_decide() : HUGE_VAL, [&] { run_round(); }))
+      return false;
     last_round = bench_.now() - began;
   }
 }

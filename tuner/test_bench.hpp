@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <stdexcept>
 #include <string>
 
@@ -34,6 +35,12 @@ class TestBench {
   virtual double time(const Choice& choice, double seconds) = 0;
   /// Checks the output at the real size, and says against what.
   virtual std::string check(const Choice& choice) = 0;
+
+  /// Runs `work`, which uses this bench. False if it had to be abandoned at the time `end`.
+  virtual bool finish_by(double /*end*/, const std::function<void()>& work) {
+    work();
+    return true;
+  }
 };
 
 }  // namespace acl_tune

@@ -28,6 +28,8 @@ constexpr double kSurveyShare = 0.15;
 constexpr double kMostPackingShare = 0.25;
 constexpr double kPackingSeconds = 1;
 constexpr double kPackingSecondsPerProblem = 0.25;
+/// A user's kernel shares no program, and a search of it that is taken up again needs as long to get going.
+constexpr double kPackingSecondsPerKernel = 1;
 
 /// One run of the tuner over a cache.
 class Session {
@@ -171,7 +173,12 @@ class Session {
 
   void tune_within_budget(std::vector<Topic*> open) {
     const double budget = deadline().remaining();
-    const double packing = kPackingSeconds + kPackingSecondsPerProblem * static_cast<double>(open.size());
+    const auto is_kernel = [](const Topic* topic) {
+      return topic->item->operation->description() != nullptr;
+    };
+    double packing = kPackingSeconds;
+    for (const Topic* topic : open)
+      packing += is_kernel(topic) ? kPackingSecondsPerKernel : kPackingSecondsPerProblem;
     searches_end_ = deadline().at - std::min(kMostPackingShare * budget, packing);
     sort_by_load(open);
     if (open.size() > 1) {
@@ -187,6 +194,8 @@ class Session {
       std::vector<Topic*> cut_short;
       for (std::size_t i = 0; i < open.size() && seconds_now() < searches_end_; ++i) {
         const double seconds = (searches_end_ - seconds_now()) * share_of_first(std::span(open).subspan(i));
+        if (is_kernel(open[i]) && visited_.contains(open[i]) && seconds < 2 * kPackingSecondsPerKernel)
+          continue;
         if (!tune_topic(*open[i], seconds)) cut_short.push_back(open[i]);
       }
       open = std::move(cut_short);

@@ -34,6 +34,7 @@ class WorkerSite {
 
   [[nodiscard]] const std::string& device_id() const { return device_id_; }
   [[nodiscard]] const WorkerOptions& options() const { return options_; }
+  void set_deadline(double at) { options_.deadline.at = at; }
   /// Made at the first call, so that a worker is there to remove it if the tool is killed.
   const std::filesystem::path& folder();
 

@@ -24,6 +24,7 @@ constexpr int kHangsThatCondemnASize = 2;
 
 WorkerBench::WorkerBench(const Device& device, WorkerSite& site, BuildPool& pool)
     : device_(device),
+      site_(site),
       pool_(pool),
       timeout_(site.options().timeout),
       builds_(device.info, pool),
@@ -61,7 +62,9 @@ std::size_t WorkerBench::appetite() const { return std::clamp<std::size_t>(2 * p
 
 Message WorkerBench::call(const Message& request, Stage stage, double launch_seconds) {
   timer_.send(request, stage, launch_seconds);
+  timer_busy_ = true;
   Reply reply = timer_.await_reply();
+  timer_busy_ = false;
   if (reply.kind == Reply::Kind::done) return std::move(reply.body);
   const bool refused = reply.failure.code == Code::unsupported;
   // After any other error the context may be unusable.
@@ -174,16 +177,37 @@ std::string WorkerBench::examine(const Choice& choice, const Message& request) {
   throw CandidateFailure(Outcome::wrong_result, error);
 }
 
+bool WorkerBench::finish_by(double end, const std::function<void()>& work) {
+  const Deadline deadline = site_.options().deadline;
+  site_.set_deadline(std::min(end, deadline.at));
+  bool finished = true;
+  try {
+    work();
+  } catch (const Stopped&) {
+    finished = false;
+    pool_.drop_candidates();
+    if (std::exchange(timer_busy_, false)) timer_.stop();
+  } catch (...) {
+    site_.set_deadline(deadline.at);
+    throw;
+  }
+  site_.set_deadline(deadline.at);
+  if (!finished) deadline.throw_if_passed();
+  return finished;
+}
+
 Timing WorkerBench::time_copy() {
   constexpr int kSamples = 7;
   constexpr double kBatchSeconds = 2e-3;
   // The copy kernels would try the sizes that hang.
   copy_kernels_ &= std::ranges::all_of(hangs_, [](const auto& size) { return size.second == 0; });
+  // For a user's kernel, which memory need not limit, the driver's copy will do and takes no building.
   load_case();
   pool_.wait();
   try {
-    Message reply = call(Message::of(RequestKind::time_copy, copy_kernels_, kBatchSeconds, kSamples),
-                         Stage::launching, std::max(timeout_, kHungSlowdown * slowest_us_ / 1e6));
+    Message reply = call(
+        Message::of(RequestKind::time_copy, copy_kernels_ && kernel_ == nullptr, kBatchSeconds, kSamples),
+        Stage::launching, std::max(timeout_, kHungSlowdown * slowest_us_ / 1e6));
     std::vector<double> samples(kSamples);
     for (double& sample : samples) sample = reply.read<double>();
     return summarize(std::move(samples));

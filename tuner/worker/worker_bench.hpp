@@ -29,6 +29,7 @@ class WorkerBench : public TestBench {
   [[nodiscard]] std::size_t appetite() const override;
   double time(const Choice& choice, double seconds) override;
   std::string check(const Choice& choice) override;
+  bool finish_by(double end, const std::function<void()>& work) override;
 
   /// Of the fastest copy of the case's bytes; empty if that fails.
   Timing time_copy();
@@ -50,11 +51,13 @@ class WorkerBench : public TestBench {
   [[nodiscard]] double launch_limit(const Plan& plan) const;
 
   const Device& device_;
+  WorkerSite& site_;
   BuildPool& pool_;
   double timeout_;
   CandidateBuilds builds_;
   Worker timer_;
   std::size_t loads_ = 0;  ///< Of candidates, since the timer started.
+  bool timer_busy_ = false;
   bool copy_kernels_ = true;
   std::map<LocalSize, int> hangs_;
   std::set<LocalSize> sound_sizes_;
