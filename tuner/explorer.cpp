@@ -31,7 +31,7 @@ Explorer::Explorer(const Assignment& assignment, Trials& trials)
       check_each_(is_users_kernel(assignment)),
       search_(space_.search_space(!check_each_), assignment.seed),
       most_candidates_(assignment.mode.candidates),
-      effort_left_(assignment.mode.effort - trials.elapsed()),
+      effort_left_(assignment.mode.effort),
       screening_left_(check_each_ ? 0 : assignment.mode.screening_seconds) {
   if (check_each_) {
     most_candidates_ = assignment.most_candidates.value_or(

@@ -87,7 +87,10 @@ class Session {
 
   bool has_binary(const Topic& topic, const Choice& choice) {
     const std::optional<Variant> variant = topic.problem->variant(choice);
-    return is_host() || (variant && cache_.has_variant(device_.identity, *variant));
+    if (is_host() || !variant) return is_host();
+    // Asking the cache unpacks and checks a whole program, and many problems share one.
+    if (stored_variants_.contains(variant->key())) return true;
+    return cache_.has_variant(device_.identity, *variant) && stored_variants_.insert(variant->key()).second;
   }
 
   /// For a user's kernel. Without a winner, its description does not replace one that may have some.
@@ -326,6 +329,7 @@ class Session {
   WorkerBench bench_;
   std::optional<Winner> latest_;
   std::set<const Topic*> visited_;
+  std::set<std::string> stored_variants_;
   std::set<std::string> changed_variants_;
   std::size_t finished_ = 0;
   std::size_t tried_ = 0;

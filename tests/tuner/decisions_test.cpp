@@ -8,7 +8,9 @@
 #include <set>
 
 #include "compiler/grouping.hpp"
+#include "compiler/maintenance/coverage.hpp"
 #include "tests/support/calls.hpp"
+#include "tests/support/paths.hpp"
 #include "tuner/agenda.hpp"
 #include "tuner/statistics.hpp"
 #include "tuner/tune_problem.hpp"
@@ -20,6 +22,7 @@ Choice toy_choice(std::int64_t vec, std::int64_t local, std::int64_t items) {
   return Choice().set("vec", vec).set("local", local).set("items", items);
 }
 
+const Limits kAdreno = {.max_group_size = 2048, .max_group_extent = {1024, 1024, 64}};
 const Choice kDefault = toy_choice(1, 64, 1);
 const Choice kBest = toy_choice(4, 128, 2);
 
@@ -28,6 +31,7 @@ class Toy final : public Problem {
  public:
   explicit Toy(std::int64_t items = 2) {
     for (std::int64_t i = 1; i <= items; ++i) items_.push_back(i);
+    key_ = {"toy", "dense", {1}};
   }
 
   [[nodiscard]] std::string version() const override { return "1"; }
@@ -45,7 +49,8 @@ class Toy final : public Problem {
             numeric_axis("items", items_)};
   }
   [[nodiscard]] std::optional<Plan> make_plan(const Choice& choice, const Limits&) const override {
-    return Plan{variant(choice).value()};
+    const std::array<std::int64_t, 3> group = {choice.number("local"), 1, choice.number("depth", 1)};
+    return Plan{variant(choice).value(), {{"toy", group, group}}};
   }
 
   std::shared_ptr<const Family> family_ = make_family("toy", "", "1", "", true);
@@ -115,7 +120,7 @@ struct Tuning {
 
   Toy problem;
   ScriptedBench bench;
-  Assignment assignment{problem, {}, *find_mode("normal")};
+  Assignment assignment{problem, kAdreno, *find_mode("normal")};
   std::vector<Trial> earlier;
   std::map<Choice, Trial> saved;
 };
@@ -285,6 +290,22 @@ TEST(Decisions, ResumingRepeatsNeitherLosersNorFailures) {
   EXPECT_EQ(run.decide().winner, kBest);
   EXPECT_FALSE(run.bench.batches.contains(hung));
   EXPECT_FALSE(run.bench.batches.contains(slow));
+}
+
+TEST(Decisions, AStoredSizeWithinTheTotalButBeyondAnAxisGivesWayToALegalOne) {
+  const Toy problem;
+  const DeviceInfo device{{.device_name = "Adreno", .model = "Adreno"}, kAdreno};
+  const test::TempFolder folder;
+  Cache cache = Cache::open_to_write(folder / "c.db");
+  cache.store_program(device, {{problem.variant(kDefault).value()}, "binary"});
+  const auto used_in_place_of = [&](const Choice& stored) {
+    cache.store_winner(device,
+                       {problem.key(), problem.version(), stored, device.identity, "toy", "text", "normal"});
+    return OfflineLookup(cache, device).find(problem, false).accepted.value().choice;
+  };
+  EXPECT_EQ(used_in_place_of(toy_choice(1, 2048, 1)), kDefault);
+  EXPECT_EQ(used_in_place_of(toy_choice(1, 1, 1).set("depth", 128)), kDefault);
+  EXPECT_EQ(used_in_place_of(toy_choice(1, 32, 1).set("depth", 64)).number("depth"), 64);
 }
 
 TEST(Statistics, TheIntervalIsThatOfTheSignTest) {

@@ -160,6 +160,14 @@ TEST_F(Drivers, TheBinaryIsTakenAfterItsKernelsAreCreated) {
   EXPECT_EQ(board.count("clCreateProgramWithBinary", "binary=stub"), 0);
 }
 
+TEST_F(Drivers, WithoutNvidiasLinkerThePlainBinaryIsStored) {
+  const Board board("platform='NVIDIA CUDA'");
+  const Outcome outcome = tune(board, {"--mode", "rapid"});
+  ASSERT_THAT(outcome, ExitsWith(0));
+  EXPECT_THAT(outcome.err, HasSubstr("PTX is stored in place of machine code"));
+  EXPECT_THAT(bench_strictly(board), ExitsWith(0));
+}
+
 TEST_F(Drivers, AfterAnUpdateAWinnerIsRecheckedAndOnlyABrokenOneIsReplaced) {
   ASSERT_THAT(tune(Board("driver=1;" + at_size("factor=0.8"))), ExitsWith(0));
   const Choice winner = only_winner();

@@ -147,11 +147,22 @@ TEST_F(Surviving, ShardsUnderGnuParallelMergeIntoWhatOneRunCovers) {
   const Board board;
   Environment variables = environment(board);
   variables["PARALLEL_HOME"] = folder.path();
-  // As in docs/tuning.md, where ":" is the login that stands for this machine.
-  ASSERT_THAT(run_program({"parallel", "--sshlogin", "2/:", "--halt", "soon,fail=1", "--quote", tool_path(),
-                           "tune", "w.json", "--cache", "shard{}.db", "--shard", "{}/2", ":::", "1", "2"},
+  // In place of ssh: each board is a folder, which is the home of the commands sent to it.
+  const fs::path login = folder.write("login", R"(#!/bin/sh
+cd "${0%/*}" && mkdir -p "$1" && cd "$1" && shift && export HOME="$PWD" || exit
+[ "$1" = -- ] && shift
+exec sh -c "$*"
+)");
+  fs::permissions(login, fs::perms::owner_all);
+  variables["PARALLEL_SSH"] = login;
+  variables["PATH"] = tool_path().parent_path().string() + ":" + environment_value("PATH");
+  ASSERT_THAT(run_program({"sh", "-c",
+                           "parallel --sshlogin 1/board1,1/board2 --halt soon,fail=1"
+                           " --basefile w.json --return shard{}.db --cleanup"
+                           " acl-tune tune w.json --cache shard{}.db --shard {}/2 ::: 1 2"},
                           variables, folder.path()),
               ExitsWith(0));
+  EXPECT_TRUE(fs::exists(folder / "board1") && fs::exists(folder / "board2"));
   EXPECT_EQ(tuned_cases("shard1.db"), (std::set<std::string>{"n20000", "n40000"}));
   EXPECT_EQ(tuned_cases("shard2.db"), (std::set<std::string>{"n30000"}));
   ASSERT_THAT(tool(board, {"cache", "merge", "shard1.db", "shard2.db", "--output", "c.db"}), ExitsWith(0));
