@@ -20,7 +20,7 @@ constexpr std::int64_t kFewestBytesPerThread = 16 << 10;
 constexpr std::int64_t kAssumedCacheBytes = 4 << 20;
 // Blocks keep fast and slow cores equally busy, but cost time where all cores are alike.
 constexpr std::array<std::int64_t, 4> kBlocks = {0, 1 << 16, 1 << 19, 1 << 22};
-constexpr int kDefaultUnroll = 2;
+constexpr int kDefaultUnroll = 4;
 
 Choice to_choice(const Tuning& tuning) {
   return Choice()
