@@ -1,7 +1,7 @@
 // Fused activations, evaluated in F32. NaN stays NaN.
 //
 // ACTIVATION  CLAMP: only those that limit a value to a range. GENERAL: all.
-#include "vector.h"
+#include "functions.h"
 
 #define CLAMP 1
 #define GENERAL 2
@@ -20,6 +20,7 @@
 #define HARD_SWISH 10
 #define SWISH 11
 #define GELU 12
+#define IDENTITY 13
 
 typedef struct {
   int function;
@@ -27,15 +28,9 @@ typedef struct {
   float b;  // And the lower.
 } Activation;
 
-// fmin and fmax would turn NaN into a bound.
-INLINE vfloat limit(vfloat x, float lower, float upper) {
-  const vfloat capped = x > upper ? (vfloat)upper : x;
-  return capped < lower ? (vfloat)lower : capped;
-}
-
 // The exponent is never positive, so nothing overflows.
 INLINE vfloat logistic(vfloat x) {
-  const vfloat decay = exp(-fabs(x));
+  const vfloat decay = decay_of(-fabs(x));
   return (x >= 0.0f ? (vfloat)1.0f : decay) / (1.0f + decay);
 }
 
@@ -55,18 +50,20 @@ INLINE vfloat activate(vfloat x, Activation with) {
     case LOGISTIC:
       return logistic(x);
     case TANH:
-      return with.a * tanh(with.b * x);
+      return with.a * hyperbolic_tangent(with.b * x);
     case SOFT_RELU:
-      return limit(x, 0.0f, INFINITY) + log1p(exp(-fabs(x)));
+      return limit(x, 0.0f, INFINITY) + log_of_one_plus(decay_of(-fabs(x)));
     case ELU:
-      return x >= 0.0f ? x : with.a * expm1(x);
+      return x >= 0.0f ? x : with.a * exp_minus_one(-fabs(x));
     case HARD_SWISH:
       return x * (limit(x + 3.0f, 0.0f, 6.0f) * (1.0f / 6.0f));
     case SWISH:
       return x * logistic(with.a * x);
     case GELU:
-      return x * (0.5f + 0.5f * erf(x * M_SQRT1_2_F));
+      return x * normal_distribution(x);
   }
 #endif
+  // On a GPU the test is cheaper than clamping to the infinities.
+  if (LOCKSTEP && with.function == IDENTITY) return x;
   return limit(x, with.b, with.a);
 }

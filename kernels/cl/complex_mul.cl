@@ -17,6 +17,7 @@ INLINE void compute(vint a_bits, vint b_bits, vint* y, Parameters activation) {
   *y = from_float(activate(product, activation), TYPE);
 }
 
+#define LANES_ARE_PAIRS 1
 #define INPUTS(X) X(a, TYPE) X(b, TYPE)
 #define OUTPUTS(X) X(y, TYPE)
 #include "elementwise.h"

@@ -3,7 +3,10 @@
 // TYPE             F32 or F16
 // MIXED_PRECISION  0: normalise in half arithmetic wherever that cannot overflow. Needs cl_khr_fp16.
 #include "convert.h"
+#include "memory.h"
 #include "team.h"
+
+INLINE vfloat floats_of(Raw raw) { return to_float(unpack(raw, TYPE), TYPE); }
 
 // `squares` is the sum of squared distances from the mean.
 typedef struct {
@@ -48,6 +51,13 @@ INLINE void accumulate(Accumulator* into, Moments part) {
   into->moments = (Moments){count, mean, squares};
 }
 
+// From the sums of distances from `centre` and of their squares. That loses no accuracy if `centre` is the
+// mean of these values, or of at least as many others that they will be joined with.
+INLINE Moments moments_around(stat centre, float count, stat sum, stat squares) {
+  const stat shift = sum * (1.0f / count);
+  return (Moments){(stat)count, centre + shift, squares - sum * shift};
+}
+
 // Joins the members' moments, which cover `count` values in all. `pivot` is one of those values, the same
 // for each member: distances from it make the mean of equal values exact.
 INLINE Moments join_team(Moments own, stat count, stat pivot, Team team, local stat* scratch) {
@@ -57,6 +67,21 @@ INLINE Moments join_team(Moments own, stat count, stat pivot, Team team, local s
       pivot + team_sum(own.count * (own_mean - pivot), team, scratch, 0) / max(count, (stat)1.0f);
   const stat distance = own_mean - mean;
   return (Moments){count, mean, team_sum(own.squares + own.count * distance * distance, team, scratch, 1)};
+}
+
+// What a launch does with the statistics that it has gathered.
+#define NORMALIZE 0
+#define WRITE_PARTIALS 1
+#define WRITE_F32_STATISTICS 2
+#define WRITE_F16_STATISTICS 3
+#define STATISTIC_TYPE(sink) (TYPE == F16 && (sink) == WRITE_F16_STATISTICS ? F16 : F32)
+
+// `at` is where the mean goes, in elements.
+INLINE void store_statistics(global uchar* y, long at, long variance_offset, int sink, float mean,
+                             float variance) {
+  const int type = STATISTIC_TYPE(sink);
+  store_element(y + at * BYTES(type), type, FIRST_LANE(from_float(mean, type)));
+  store_element(y + (at + variance_offset) * BYTES(type), type, FIRST_LANE(from_float(variance, type)));
 }
 
 INLINE stat variance_of(Moments moments) { return max(moments.squares, (stat)0.0f) / moments.count; }
@@ -81,6 +106,9 @@ INLINE Normalizer make_normalizer(Moments moments, Affine affine) {
   return result;
 }
 
+#define NORMALIZED(x, mean, inverse_deviation, affine) \
+  (((x) - (mean)) * (inverse_deviation) * (affine).gamma + (affine).beta)
+
 INLINE vint normalized(vfloat x, Normalizer with, Affine affine) {
 #if !MIXED_PRECISION
   if (with.fits_half) {
@@ -89,5 +117,5 @@ INLINE vint normalized(vfloat x, Normalizer with, Affine affine) {
     return CONVERT(int, AS(ushort, centred * factor + (half)affine.beta));
   }
 #endif
-  return from_float((x - with.mean) * with.inverse_deviation * affine.gamma + affine.beta, TYPE);
+  return from_float(NORMALIZED(x, with.mean, with.inverse_deviation, affine), TYPE);
 }

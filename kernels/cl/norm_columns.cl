@@ -4,6 +4,7 @@
 // A line is an image: a matrix with a row for each pixel and a column for each channel. A unit is a strip
 // of VEC columns in one segment, and neighbouring items take neighbouring strips. Where the channels would
 // not fill vectors, several pixels are folded into one matrix row; the last row may then be partial.
+// SCOPE=DENSE means here that the channels are contiguous and the pixels evenly spaced.
 #define SCALAR_STATISTICS 0
 #include "segment.h"
 
@@ -19,59 +20,70 @@ typedef struct {
 
 typedef struct {
   Segment segment;
-  long column;
+  Index column;
   int lanes;
   const Geometry* geometry;
 } Unit;
 
-INLINE Team find_team(const Walk* walk, long* unit) {
+INLINE Team find_team(const Walk* walk, Index* unit) {
   const int shift = STRATEGY == TEAM ? walk->team_shift : 0;
-  const int width = get_local_size(0) >> shift;
-  *unit = (long)get_group_id(0) * width + (get_local_id(0) & (width - 1));
-  return (Team){1 << shift, STRATEGY == TEAM ? get_local_id(0) >> (31 - clz(width)) : 0, width};
+  const int width = (int)get_local_size(0) >> shift;
+  *unit = (Index)get_group_id(0) * width + ((int)get_local_id(0) & (width - 1));
+  return (Team){1 << shift, STRATEGY == TEAM ? (int)get_local_id(0) >> (31 - clz(width)) : 0, width};
 }
 
-INLINE Unit open_unit(long number, Tensors t, const Geometry* geometry) {
-  long strip;
+INLINE Unit open_unit(Index number, Tensors t, const Geometry* geometry) {
+  Index strip;
   Unit unit = {find_segment(divide(number, geometry->strips, &strip), t)};
   unit.column = strip * VEC;
-  unit.lanes = min(geometry->columns - unit.column, (long)VEC);
+  unit.lanes = min((Index)geometry->columns - unit.column, (Index)VEC);
   unit.geometry = geometry;
   unit.segment.x_start += unit.column * geometry->x_column_step;
   unit.segment.y_start += unit.column * geometry->y_column_step;
   take_vectors(&unit.segment, geometry->whole_rows, t.walk);
-  unit.segment.edges = unit.segment.part == 0 && unit.column < geometry->last_row_columns;
+  unit.segment.edges = unit.segment.part == 0 && unit.column < (Index)geometry->last_row_columns;
   return unit;
 }
 
-INLINE Place vector_place(Unit unit, long vector, const Walk* walk) {
-  return find_place(vector, unit.lanes, walk->rows);
+// Where the unit would start if the strips of its segment lay one after another. A CPU reads ahead in that
+// order, which is the order of memory.
+INLINE long packed_start(Unit unit, Tensors t) {
+  return unit.segment.x_start + unit.segment.first_vector * t.x_view->step +
+         unit.column * (t.walk->segment_vectors - 1);
+}
+
+INLINE Place vector_place(Unit unit, Index vector, const Walk* walk) {
+  return find_place(vector, unit.lanes, walk->row_length);
 }
 
 INLINE Place edge_place(Unit unit, int edge, const Walk* walk) {
-  const long lanes = min(unit.geometry->last_row_columns - unit.column, (long)VEC);
-  return find_place(unit.geometry->whole_rows, lanes, walk->rows);
+  const Index lanes = min((Index)unit.geometry->last_row_columns - unit.column, (Index)VEC);
+  return find_place(unit.geometry->whole_rows, lanes, walk->row_length);
 }
 
-INLINE vint load_strip(global const uchar* first, int type, long step, int lanes, bool stream) {
+INLINE long row_offset(const View* view, Place place) {
+  return SCOPE == DENSE ? place.index * (Index)view->step : element_offset(view, place);
+}
+
+INLINE Raw load_strip(global const uchar* first, int type, long step, int lanes, bool stream) {
   const View across = {0, step, 0};
-  return load_view(first, type, &across, (Place){0, 0, 0, lanes}, (Rows){{1, 0}, 0}, stream);
+  return load_view(first, type, &across, (Place){0, 0, 0, lanes}, (Divisor){1, 0}, stream);
 }
 
 INLINE void store_strip(global uchar* first, int type, long step, int lanes, vint values, bool stream) {
   const View across = {0, step, 0};
-  store_view(first, type, &across, (Place){0, 0, 0, lanes}, (Rows){{1, 0}, 0}, values, stream);
+  store_view(first, type, &across, (Place){0, 0, 0, lanes}, (Divisor){1, 0}, pack(values, type), stream);
 }
 
-INLINE vint load_values(Unit unit, Place place, Tensors t, bool stream) {
-  const long at = unit.segment.x_start + element_offset(t.x_view, place);
+INLINE Raw load_values(Unit unit, Place place, Tensors t, bool stream) {
+  const long at = unit.segment.x_start + row_offset(t.x_view, place);
   return load_strip(t.x + at * BYTES(TYPE), TYPE, unit.geometry->x_column_step, place.count, stream);
 }
 
 INLINE void store_values(Unit unit, Place place, Tensors t, vint values) {
-  const long at = unit.segment.y_start + element_offset(t.y_view, place);
+  const long at = unit.segment.y_start + row_offset(t.y_view, place);
   store_strip(t.y + at * BYTES(TYPE), TYPE, unit.geometry->y_column_step, place.count, values,
-              t.walk->stream);
+              (int)t.walk->stream);
 }
 
 INLINE stat one_below(int count) { return lane_numbers() < count ? (vfloat)1.0f : (vfloat)0.0f; }
@@ -82,21 +94,21 @@ INLINE stat count_values(Unit unit, const Walk* walk) {
 }
 
 INLINE stat any_value(Unit unit, Tensors t) {
-  const long row = min(unit.segment.first_vector, unit.geometry->whole_rows - 1);
-  return to_float(load_values(unit, vector_place(unit, row, t.walk), t, false), TYPE);
+  const Index row = min(unit.segment.first_vector, (Index)unit.geometry->whole_rows - 1);
+  return floats_of(load_values(unit, vector_place(unit, row, t.walk), t, false));
 }
 
-INLINE Moments edge_moments(vfloat values, int count) {
-  return (Moments){one_below(count), values, (vfloat)0.0f};
+INLINE Moments edge_moments(Unit unit, int edge, vfloat values, const Walk* walk) {
+  return (Moments){one_below(edge_place(unit, edge, walk).count), values, (vfloat)0.0f};
 }
 
 INLINE stat load_partial(global const float* plane, Unit unit, long index) {
   global const float* first = plane + index * unit.geometry->columns + unit.column;
-  return AS(float, load_strip((global const uchar*)first, F32, 1, unit.lanes, false));
+  return AS(float, unpack(load_strip((global const uchar*)first, F32, 1, unit.lanes, false), F32));
 }
 
 INLINE void store_partial(global float* plane, Unit unit, long index, Team team, stat value) {
-  for (long copy = team.member; copy < unit.geometry->copies; copy += team.size) {
+  ROLLED for (int copy = team.member; copy < (int)unit.geometry->copies; copy += team.size) {
     global float* first =
         plane + (index * unit.geometry->copies + copy) * unit.geometry->columns + unit.column;
     store_strip((global uchar*)first, F32, 1, unit.lanes, AS(int, value), false);

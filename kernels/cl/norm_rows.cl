@@ -12,58 +12,77 @@ typedef struct {
 
 typedef struct {
   Segment segment;
-  long head;  // Elements before the first whole vector.
-  long tail;  // Where those after the last whole vector start.
+  Index head;  // Elements before the first whole vector.
+  Index tail;  // Where those after the last whole vector start.
 } Unit;
 
-INLINE Team find_team(const Walk* walk, long* unit) {
+INLINE Team find_team(const Walk* walk, Index* unit) {
   const int shift = STRATEGY == TEAM ? walk->team_shift : 0;
-  *unit = ((long)get_group_id(0) * get_local_size(0) + get_local_id(0)) >> shift;
+  *unit = (Index)get_group_id(0) * ((int)get_local_size(0) >> shift) + ((int)get_local_id(0) >> shift);
   return (Team){1 << shift, get_local_id(0) & ((1 << shift) - 1), 1};
 }
 
-INLINE Unit open_unit(long number, Tensors t, const Geometry* geometry) {
+INLINE Unit open_unit(Index number, Tensors t, const Geometry* geometry) {
+  const Index values = t.walk->values;
   Unit unit = {find_segment(number, t)};
-  const long start = t.walk->sink == NORMALIZE ? unit.segment.y_start : unit.segment.x_start;
-  unit.head = min(-start & geometry->alignment_mask, t.walk->values);
-  const long vectors = (ulong)(t.walk->values - unit.head) / VEC;
+  const long start = (int)t.walk->sink == NORMALIZE ? unit.segment.y_start : unit.segment.x_start;
+  unit.head = min((Index)(-start & geometry->alignment_mask), values);
+  const Index vectors = (values - unit.head) / VEC;
   unit.tail = unit.head + vectors * VEC;
   take_vectors(&unit.segment, vectors, t.walk);
-  unit.segment.edges = unit.segment.part == 0 && vectors * VEC < t.walk->values ? 2 : 0;
+  unit.segment.edges = unit.segment.part == 0 && vectors * VEC < values ? 2 : 0;
   return unit;
 }
 
-INLINE Place vector_place(Unit unit, long vector, const Walk* walk) {
-  return find_place(unit.head + vector * VEC, VEC, walk->rows);
+INLINE long packed_start(Unit unit, Tensors t) {
+  return unit.segment.x_start + unit.segment.first_vector * VEC;
+}
+
+INLINE Place vector_place(Unit unit, Index vector, const Walk* walk) {
+  return find_place(unit.head + vector * VEC, VEC, walk->row_length);
+}
+
+INLINE int edge_length(Unit unit, int edge, const Walk* walk) {
+  return (edge == 0 ? unit.head : (Index)walk->values - unit.tail) & (VEC - 1);
+}
+
+// An item that has a line to itself takes a whole vector at each end, which is faster than a part of one.
+INLINE bool overlaps_edges(const Walk* walk) {
+  return STRATEGY == ITEM && walk->segments.value == 1 && walk->values >= VEC;
 }
 
 INLINE Place edge_place(Unit unit, int edge, const Walk* walk) {
-  return find_place(edge == 0 ? 0 : unit.tail, edge == 0 ? unit.head : walk->values - unit.tail, walk->rows);
+  const int length = edge_length(unit, edge, walk);
+  const int count = length > 0 && overlaps_edges(walk) ? VEC : length;
+  return find_place(edge == 0 ? 0 : (Index)walk->values - count, count, walk->row_length);
 }
 
-INLINE vint load_values(Unit unit, Place place, Tensors t, bool stream) {
-  return load_view(t.x + unit.segment.x_start * BYTES(TYPE), TYPE, t.x_view, place, t.walk->rows, stream);
+INLINE Raw load_values(Unit unit, Place place, Tensors t, bool stream) {
+  return load_view(t.x + unit.segment.x_start * BYTES(TYPE), TYPE, t.x_view, place, t.walk->row_length,
+                   stream);
 }
 
 INLINE void store_values(Unit unit, Place place, Tensors t, vint values) {
-  store_view(t.y + unit.segment.y_start * BYTES(TYPE), TYPE, t.y_view, place, t.walk->rows, values,
-             t.walk->stream);
+  store_view(t.y + unit.segment.y_start * BYTES(TYPE), TYPE, t.y_view, place, t.walk->row_length,
+             pack(values, TYPE), (int)t.walk->stream);
 }
 
 INLINE stat count_values(Unit unit, const Walk* walk) {
-  const long edges = unit.segment.part == 0 ? unit.head + walk->values - unit.tail : 0;
+  const Index edges = unit.segment.part == 0 ? unit.head + (Index)walk->values - unit.tail : 0;
   return (unit.segment.end_vector - unit.segment.first_vector) * VEC + edges;
 }
 
 INLINE stat any_value(Unit unit, Tensors t) {
-  const long index = min(unit.head + unit.segment.first_vector * VEC, t.walk->values - 1);
-  const long at = unit.segment.x_start + element_offset(t.x_view, find_place(index, 1, t.walk->rows));
+  const Index index = min(unit.head + unit.segment.first_vector * VEC, (Index)t.walk->values - 1);
+  const long at = unit.segment.x_start + element_offset(t.x_view, find_place(index, 1, t.walk->row_length));
   return FIRST_LANE(to_float(load_element(t.x + at * BYTES(TYPE), TYPE), TYPE));
 }
 
-INLINE Moments edge_moments(vfloat values, int count) {
-  const vint present = lane_numbers() < count;
-  const float pivot = FIRST_LANE(values);
+INLINE Moments edge_moments(Unit unit, int edge, vfloat values, const Walk* walk) {
+  const int count = edge_length(unit, edge, walk);
+  const bool at_end = edge == 1 && overlaps_edges(walk);
+  const vint present = at_end ? lane_numbers() >= VEC - count : lane_numbers() < count;
+  const float pivot = at_end ? LAST_LANE(values) : FIRST_LANE(values);
   const float mean = pivot + sum_lanes(present ? values - pivot : (vfloat)0.0f) / count;
   const vfloat distance = present ? values - mean : (vfloat)0.0f;
   return (Moments){count, mean, sum_lanes(distance * distance)};

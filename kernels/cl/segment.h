@@ -1,4 +1,4 @@
-// How the normalisation kernels divide their work. runtime/operators/normalization.cpp fills Walk.
+// How norm_rows.cl and norm_columns.cl divide their work. runtime/planning/reduction.cpp fills Walk.
 //
 // The values behind one statistic are cut into segments, one for each team. With a single segment, one
 // launch does everything. With several, one launch writes each segment's moments to the workspace, and
@@ -6,17 +6,18 @@
 #include "moments.h"
 #include "view.h"
 
-// What a launch does with the statistics that it has gathered.
-#define NORMALIZE 0
-#define WRITE_PARTIALS 1
-#define WRITE_F32_STATISTICS 2
-#define WRITE_F16_STATISTICS 3
-
 // Partial results lie in three planes of the workspace: counts, means and squares.
 typedef struct {
   long offset;
   long plane;
 } Partials;
+
+// Which bytes a CPU asks for in advance, counted from the start of its unit.
+typedef struct {
+  long while_gathering;
+  long while_writing;
+  long per_vector;
+} Lookahead;
 
 typedef struct {
   long values;      // Behind each statistic.
@@ -29,19 +30,20 @@ typedef struct {
   long sink;
   long stream;
   long variance_offset;  // From a mean, in the statistics tensor.
+  Lookahead lookahead;
   Partials partials_in;
   Partials partials_out;
-  Rows rows;
+  Divisor row_length;
   Lines lines;
 } Walk;
 
 typedef struct {
-  long line;
-  long part;
+  Index line;
+  Index part;
   long x_start;
   long y_start;
-  long first_vector;
-  long end_vector;
+  Index first_vector;
+  Index end_vector;
   int edges;  // Partial vectors that belong to this segment.
 } Segment;
 
@@ -56,16 +58,16 @@ typedef struct {
 } Tensors;
 
 // Fills in all but the vectors and edges.
-INLINE Segment find_segment(long number, Tensors t) {
+INLINE Segment find_segment(Index number, Tensors t) {
   Segment segment = {number, 0};
-  if (t.walk->segments.value > 1) segment.line = divide(number, t.walk->segments, &segment.part);
+  if ((Index)t.walk->segments.value > 1) segment.line = divide(number, t.walk->segments, &segment.part);
   const Line line = find_line(segment.line, &t.walk->lines);
   segment.x_start = line_start(t.x_view, &line, &t.walk->lines);
   segment.y_start = line_start(t.y_view, &line, &t.walk->lines);
   return segment;
 }
 
-INLINE void take_vectors(Segment* segment, long vectors, const Walk* walk) {
-  segment->first_vector = min(segment->part * walk->segment_vectors, vectors);
-  segment->end_vector = min(segment->first_vector + walk->segment_vectors, vectors);
+INLINE void take_vectors(Segment* segment, Index vectors, const Walk* walk) {
+  segment->first_vector = min(segment->part * (Index)walk->segment_vectors, vectors);
+  segment->end_vector = min(segment->first_vector + (Index)walk->segment_vectors, vectors);
 }

@@ -1,11 +1,15 @@
 // Sums across the items of a work-group.
 //
 // STRATEGY           ITEM: an item works alone. TEAM: items of a group work together.
-// SCALAR_STATISTICS  1: a statistic is a float. 0: there is one in each lane of a vector.
+// GROUP              0, or the one group size that it is compiled for: large groups leave an item few
+// registers SCALAR_STATISTICS  1: a statistic is a float. 0: there is one in each lane of a vector.
 #include "vector.h"
 
-#define ITEM 1
-#define TEAM 2
+#if GROUP > 0
+#define GROUP_ATTRIBUTE __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#else
+#define GROUP_ATTRIBUTE
+#endif
 
 #if SCALAR_STATISTICS
 typedef float stat;
@@ -20,6 +24,22 @@ typedef struct {
   int stride;
 } Team;
 
+#if TARGET_PTX
+// The sum over each `size` neighbours, for each of them. `warp` has a bit for each item that calls it.
+INLINE float warp_sum(float value, int size, uint warp) {
+  UNROLL for (int distance = 1; distance < 32; distance *= 2) {
+    if (distance < size) {
+      float other;
+      __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, %3;"
+                       : "=f"(other)
+                       : "f"(value), "r"(distance), "r"(warp));
+      value += other;
+    }
+  }
+  return value;
+}
+#endif
+
 // The sum over the team, for each of its members. `scratch` has two entries for each item of the group.
 // Every item of the group must call it, with `turn` 0 and then 1.
 INLINE stat team_sum(stat value, Team team, local stat* scratch, int turn) {
@@ -30,23 +50,12 @@ INLINE stat team_sum(stat value, Team team, local stat* scratch, int turn) {
   const int group_size = get_local_size(0);
 #if TARGET_PTX && SCALAR_STATISTICS
   const uint warp = group_size < 32 ? (1u << group_size) - 1 : ~0u;
-  UNROLL for (int stage = 0; stage < 2; ++stage) {
-    const int size = stage == 0 ? team.size : team.size / 32;
-    UNROLL for (int distance = 1; distance < 32; distance *= 2) {
-      float other;
-      if (distance >= size) break;
-      __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, %3;"
-                       : "=f"(other)
-                       : "f"(value), "r"(distance), "r"(warp));
-      value += other;
-    }
-    if (stage == 1 || team.size <= 32) break;
-    local float* warps = scratch + turn * group_size;
-    if (item % 32 == 0) warps[item / 32] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    value = warps[(item - team.member) / 32 + (item & (team.size / 32 - 1))];
-  }
-  return value;
+  value = warp_sum(value, team.size, warp);
+  if (team.size <= 32) return value;
+  local float* warps = scratch + turn * group_size;
+  if (item % 32 == 0) warps[item / 32] = value;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return warp_sum(warps[(item - team.member) / 32 + (item & (team.size / 32 - 1))], team.size / 32, warp);
 #else
   const int first = item - team.member * team.stride;
   const int leaders = min(team.size, team.size > 64 ? 16 : 8);

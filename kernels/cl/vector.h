@@ -13,6 +13,27 @@
 #define TARGET_CPU 1
 #endif
 
+// A loop that the compiler should leave as it is written.
+#if TARGET_CPU
+#define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)")
+#else
+#define ROLLED _Pragma("nounroll")
+#endif
+
+// Only an unrolled loop leaves a GPU's lanes in registers. On a CPU it would just take long to compile.
+#if TARGET_CPU
+#define EACH_LANE(i, count) ROLLED for (int i = 0; i < count; ++i)
+#else
+#define EACH_LANE(i, count) UNROLL for (int i = 0; i < VEC; ++i) if (i < count)
+#endif
+
+// The values of STRATEGY. The first two are for devices whose items run side by side, as a GPU's do.
+#define GRID 1
+#define TEAM 2
+#define LOOP 3
+#define ITEM 4
+#define LOCKSTEP (STRATEGY <= TEAM)
+
 #define F32 1
 #define S32 2
 #define F16 3
@@ -26,11 +47,16 @@
 #define LOAD_LANES(pointer) (*(pointer))
 #define STORE_LANES(value, pointer) (*(pointer) = (value))
 #define FIRST_LANE(value) (value)
+#define LAST_LANE(value) (value)
 #else
 #define VECTOR(name) JOIN(name, VEC)
 #define LOAD_LANES(pointer) VECTOR(vload)(0, pointer)
 #define STORE_LANES(value, pointer) VECTOR(vstore)(value, 0, pointer)
 #define FIRST_LANE(value) (value).s0
+#define LAST_LANE(value) JOIN(LAST_OF_, VEC)(value)
+#define LAST_OF_4(value) (value).s3
+#define LAST_OF_8(value) (value).s7
+#define LAST_OF_16(value) (value).sf
 #endif
 
 typedef VECTOR(float) vfloat;
@@ -44,6 +70,20 @@ typedef VECTOR(long) vlong;
 #define CONVERT(type, value) __builtin_convertvector(value, VECTOR(type))
 #else
 #define CONVERT(type, value) VECTOR(convert_##type)(value)
+#endif
+
+// PoCL's vloadn and vstoren are slow, so a CPU reaches a vector at any address through a structure.
+#define UNALIGNED(type)                       \
+  struct __attribute__((packed, may_alias)) { \
+    type value;                               \
+  }
+#if TARGET_CPU
+#define READ(space, type, lanes, pointer) (((space const UNALIGNED(JOIN(type, lanes))*)(pointer))->value)
+#define WRITE(space, type, lanes, pointer, vector) \
+  (((space UNALIGNED(JOIN(type, lanes))*)(pointer))->value = (vector))
+#else
+#define READ(space, type, lanes, pointer) JOIN(vload, lanes)(0, (space const type*)(pointer))
+#define WRITE(space, type, lanes, pointer, vector) JOIN(vstore, lanes)(vector, 0, (space type*)(pointer))
 #endif
 
 // Folds a vector's lanes pairwise with a binary operator.

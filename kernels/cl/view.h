@@ -1,10 +1,10 @@
-// Addressing of strided and broadcast tensors. runtime/operators/view.hpp fills these structures.
+// Addressing of strided and broadcast tensors. runtime/planning/view.hpp fills these structures.
 //
 // A tensor is a set of lines, told apart by up to six outer indices. A line is a run of rows of equal
 // length, so that vectors stay full when the innermost extent is small.
 //
-// SCOPE   DENSE: every line is contiguous. STRIDED: any view whose lanes lie within 2^31 elements of
-//         each other. GENERIC: any view.
+// SCOPE   DENSE: every line is contiguous. STRIDED: any view. With either, the lines, their elements and
+//         the distances within one are counted in 32 bits. GENERIC: any view, in 64 bits.
 #include "memory.h"
 
 #define DENSE 1
@@ -12,6 +12,13 @@
 #define GENERIC 3
 
 #define MAX_RANK 6
+
+// A GPU takes several instructions for each 64-bit one.
+#if SCOPE == GENERIC || !LOCKSTEP
+typedef long Index;
+#else
+typedef int Index;
+#endif
 
 typedef struct {
   long value;
@@ -32,138 +39,168 @@ typedef struct {
 } View;
 
 typedef struct {
-  Divisor length;
-  long lane_inverse;  // 2^16 / min(length, VEC), rounded up
-} Rows;
-
-typedef struct {
-  long indices[MAX_RANK];
+  Index indices[MAX_RANK];
 } Line;
 
 // Where in a line a vector starts, and how many of its lanes exist.
 typedef struct {
-  long index;
-  long row;
-  long column;
+  Index index;
+  Index row;
+  Index column;
   int count;
 } Place;
 
-INLINE long divide(long number, Divisor by, long* remainder) {
-  const long quotient = mul_hi((ulong)number, by.inverse);
-  const long rest = number - quotient * by.value;
-  const bool one_short = rest >= by.value;
-  *remainder = one_short ? rest - by.value : rest;
+INLINE Index divide(Index number, Divisor by, Index* remainder) {
+  const Index quotient = sizeof(Index) == 4 ? (Index)mul_hi((uint)number, (uint)(by.inverse >> 32))
+                                            : (Index)mul_hi((ulong)number, by.inverse);
+  const Index rest = number - quotient * (Index)by.value;
+  const bool one_short = rest >= (Index)by.value;
+  *remainder = one_short ? rest - (Index)by.value : rest;
   return quotient + one_short;
 }
 
-INLINE Line find_line(long number, const Lines* lines) {
-  Line line;
-  UNROLL for (int d = 0; d < MAX_RANK; ++d) {
-    line.indices[d] = number;
-    if (d + 1 < lines->rank) number = divide(number, lines->extents[d], &line.indices[d]);
+INLINE Index item_number(void) {
+  return (Index)get_group_id(0) * (Index)get_local_size(0) + (Index)get_local_id(0);
+}
+
+// Few calls have more than two outer indices, so one test skips the work for all others.
+#define USUAL_RANK 2
+
+INLINE Line find_line(Index number, const Lines* lines) {
+  Line line = {{number}};
+  if ((int)lines->rank > 1) line.indices[1] = divide(number, lines->extents[0], &line.indices[0]);
+  if ((int)lines->rank > USUAL_RANK) {
+    UNROLL for (int d = USUAL_RANK; d < MAX_RANK; ++d) {
+      if (d < (int)lines->rank)
+        line.indices[d] = divide(line.indices[d - 1], lines->extents[d - 1], &line.indices[d - 1]);
+    }
   }
   return line;
 }
 
 // In elements from the start of the buffer.
 INLINE long line_start(const View* view, const Line* line, const Lines* lines) {
-  long start = view->offset;
-  UNROLL for (int d = 0; d < MAX_RANK; ++d) {
-    if (d >= lines->rank) break;
-    start += line->indices[d] * view->line_strides[d];
+  if ((int)lines->rank == 0) return view->offset;
+  long start = view->offset + line->indices[0] * view->line_strides[0];
+  if ((int)lines->rank > 1) start += line->indices[1] * view->line_strides[1];
+  if ((int)lines->rank > USUAL_RANK) {
+    UNROLL for (int d = USUAL_RANK; d < MAX_RANK; ++d) start += line->indices[d] * view->line_strides[d];
   }
   return start;
 }
 
-INLINE Place find_place(long index, int count, Rows rows) {
+INLINE Place find_place(Index index, int count, Divisor row_length) {
   Place place = {index, 0, index, count};
-  if (SCOPE != DENSE && index >= rows.length.value) place.row = divide(index, rows.length, &place.column);
+  if (SCOPE != DENSE) place.row = divide(index, row_length, &place.column);
   return place;
 }
 
-// Moves on to the next vector that starts before `end`, if there is one.
-INLINE bool advance(Place* place, long end, Rows rows) {
-  place->index += place->count;
-  if (SCOPE != DENSE) {
-    // Not a division of `column`: that would chain a multiplication from each vector to the next.
-    const int whole_rows = rows.length.value > VEC ? 0 : (place->count * (int)rows.lane_inverse) >> 16;
-    place->column += place->count - whole_rows * rows.length.value;
-    const bool carry = place->column >= rows.length.value;
-    place->column -= carry ? rows.length.value : 0;
-    place->row += whole_rows + carry;
+INLINE Index element_offset(const View* view, Place place) {
+  return SCOPE == DENSE ? place.index : place.index * (Index)view->step + place.row * (Index)view->jump;
+}
+
+// Whether the lanes are evenly spaced: they cross no gap between rows.
+INLINE bool is_even(const View* view, Place place, Divisor row_length) {
+  return SCOPE == DENSE || (Index)view->jump == 0 || place.column + place.count <= (Index)row_length.value;
+}
+
+INLINE bool is_contiguous(const View* view, Place place, Divisor row_length) {
+  return SCOPE == DENSE || ((Index)view->step == 1 && is_even(view, place, row_length));
+}
+
+// Whether every row of a line is the same one, as for a factor per channel.
+INLINE bool repeats_its_row(const View* view, Divisor row_length) {
+  return SCOPE != DENSE && (Index)view->jump == -(Index)view->step * (Index)row_length.value;
+}
+
+// From one element of a line to the next. `left` counts those that remain in the row.
+INLINE Index next_element(const View* view, Index* left, Divisor row_length) {
+  if (SCOPE == DENSE) return 1;
+  const bool ends_row = --*left == 0;
+  if (ends_row) *left = row_length.value;
+  return (Index)view->step + (ends_row ? (Index)view->jump : 0);
+}
+
+// What a step of 0 repeats: one element, or for complex numbers two, except with SCOPE=GENERIC.
+#if LANES_ARE_PAIRS && SCOPE != GENERIC
+#define SPREAD 2
+#else
+#define SPREAD 1
+#endif
+
+INLINE vint load_spread(global const uchar* at, int type) {
+  vint lanes = load_element(at, type);
+#if SPREAD == 2
+  lanes.odd = load_element(at + BYTES(type), type);
+#endif
+  return lanes;
+}
+
+// Keeps a compiler from moving what depends on the value out of a loop, where it would cost registers.
+INLINE Index unforeseeable(Index value) {
+#if TARGET_PTX && SCOPE != GENERIC
+  int hidden = value;
+  __asm__ volatile("mov.b32 %0, %0;" : "+r"(hidden));
+  value = hidden;
+#endif
+  return value;
+}
+
+// `first` is the first lane's element. Lanes that do not exist hold anything.
+INLINE Raw load_from(global const uchar* first, int type, const View* view, Place place, Divisor row_length,
+                     bool stream) {
+  if (VEC == 1 || (place.count == VEC && is_contiguous(view, place, row_length)))
+    return load_vector(first, type, stream);
+  const Index length = row_length.value;
+  Index left = SCOPE == DENSE ? 0 : length - unforeseeable(place.column);
+  const bool one_per_row = STRATEGY == GRID && SCOPE == STRIDED && (Index)view->step == 0;
+  if (one_per_row && length >= VEC) {
+    global const uchar* next = first + (left < place.count ? (Index)view->jump : 0) * (long)BYTES(type);
+    return blend(pack(load_spread(first, type), type), pack(load_spread(next, type), type),
+                 min(left, (Index)VEC), type);
   }
-  place->count = (int)min(end - place->index, (long)VEC);
-  return place->count > 0;
+  int lanes[VEC] = {0};
+  if (one_per_row && (Index)view->jump == SPREAD && place.count == VEC) {
+    const uint inverse = (uint)(row_length.inverse >> 48) + 1;
+    const uint start = (uint)(length - left) * inverse;
+    EACH_LANE(i, VEC)
+    lanes[i] =
+        load_element(first + (((start + i * inverse) >> 16) * SPREAD + i % SPREAD) * BYTES(type), type);
+  } else {
+    Index offset = 0;
+    EACH_LANE(i, place.count) {
+      lanes[i] =
+          load_element(first + (long)(offset + (view->step == 0 ? i % SPREAD : 0)) * BYTES(type), type);
+      offset += next_element(view, &left, row_length);
+    }
+  }
+  return pack(LOAD_LANES(lanes), type);
 }
 
-INLINE long element_offset(const View* view, Place place) {
-  return SCOPE == DENSE ? place.index : place.index * view->step + place.row * view->jump;
-}
-
-// Whether the lanes are evenly spaced: the vector crosses no gap between rows.
-INLINE bool is_even(const View* view, Place place, Rows rows) {
-  return SCOPE == DENSE || view->jump == 0 || place.column + place.count <= rows.length.value;
-}
-
-INLINE bool is_contiguous(const View* view, Place place, Rows rows) {
-  return place.count == VEC && (SCOPE == DENSE || (view->step == 1 && is_even(view, place, rows)));
-}
-
-// For each lane, how many rows it lies beyond the first lane.
-INLINE vint rows_crossed(vint lanes, Place place, Rows rows) {
-  const int before_end = (int)min(rows.length.value - place.column, (long)VEC);
-  const int period = (int)min(rows.length.value, (long)VEC);
-  return ((lanes + (period - before_end)) * (int)rows.lane_inverse) >> 16;
-}
-
-#if SCOPE == GENERIC
-#define LANE_OFFSET long
-#define LANE_OFFSETS(lanes) CONVERT(long, lanes)
-#else
-#define LANE_OFFSET int
-#define LANE_OFFSETS(lanes) (lanes)
-#endif
-
-// Each lane's distance from the first. Lanes that do not exist repeat the last that does.
-INLINE void find_lanes(LANE_OFFSET* offsets, const View* view, Place place, Rows rows) {
-  const vint lanes = min(lane_numbers(), (vint)(place.count - 1));
-#if SCOPE == DENSE
-  STORE_LANES(lanes, offsets);
-#else
-  STORE_LANES(LANE_OFFSETS(lanes) * (LANE_OFFSET)view->step +
-                  LANE_OFFSETS(rows_crossed(lanes, place, rows)) * (LANE_OFFSET)view->jump,
-              offsets);
-#endif
-}
-
-INLINE vint load_view(global const uchar* line, int type, const View* view, Place place, Rows rows,
-                      bool stream) {
-  global const uchar* first = line + element_offset(view, place) * BYTES(type);
-  if (VEC == 1 || is_contiguous(view, place, rows)) return load_vector(first, type, stream);
-  if (SCOPE != DENSE && view->step == 0 && is_even(view, place, rows)) return load_element(first, type);
-  LANE_OFFSET offsets[VEC];
-  int lanes[VEC];
-  find_lanes(offsets, view, place, rows);
-  UNROLL for (int i = 0; i < VEC; ++i) lanes[i] = load_element(first + offsets[i] * BYTES(type), type);
-  return LOAD_LANES(lanes);
-}
-
-INLINE void store_view(global uchar* line, int type, const View* view, Place place, Rows rows, vint value,
-                       bool stream) {
-  global uchar* first = line + element_offset(view, place) * BYTES(type);
-  if (VEC == 1 || is_contiguous(view, place, rows)) {
-    store_vector(first, type, value, stream);
+INLINE void store_to(global uchar* first, int type, const View* view, Place place, Divisor row_length,
+                     Raw raw, bool stream) {
+  if (VEC == 1 || (place.count == VEC && is_contiguous(view, place, row_length))) {
+    store_vector(first, type, raw, stream);
     return;
   }
-  LANE_OFFSET offsets[VEC];
   int lanes[VEC];
-  find_lanes(offsets, view, place, rows);
-  STORE_LANES(value, lanes);
-#if TARGET_CPU
-  _Pragma("nounroll") for (int i = 0; i < place.count; ++i) {
-#else
-  UNROLL for (int i = 0; i < VEC; ++i) {
-#endif
-    if (i < place.count) store_element(first + offsets[i] * BYTES(type), type, lanes[i]);
+  STORE_LANES(unpack(raw, type), lanes);
+  Index left = SCOPE == DENSE ? 0 : (Index)row_length.value - unforeseeable(place.column);
+  Index offset = 0;
+  EACH_LANE(i, place.count) {
+    store_element(first + (long)offset * BYTES(type), type, lanes[i]);
+    offset += next_element(view, &left, row_length);
   }
+}
+
+#define AT(line, type, view, place) ((line) + (long)element_offset(view, place) * BYTES(type))
+
+INLINE Raw load_view(global const uchar* line, int type, const View* view, Place place, Divisor row_length,
+                     bool stream) {
+  return load_from(AT(line, type, view, place), type, view, place, row_length, stream);
+}
+
+INLINE void store_view(global uchar* line, int type, const View* view, Place place, Divisor row_length,
+                       Raw raw, bool stream) {
+  store_to(AT(line, type, view, place), type, view, place, row_length, raw, stream);
 }

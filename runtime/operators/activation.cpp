@@ -17,6 +17,7 @@ constexpr std::array<std::string_view, 16> kFunctions = {
     "identity", "relu",     "bounded_relu", "lu_bounded_relu", "leaky_relu", "linear",     "abs",   "square",
     "sqrt",     "logistic", "tanh",         "soft_relu",       "elu",        "hard_swish", "swish", "gelu"};
 constexpr std::ptrdiff_t kLastClamp = 3;
+constexpr std::int32_t kKernelIdentity = 13;
 
 }  // namespace
 
@@ -64,6 +65,7 @@ kernel::Activation::Activation(const acl_tune::Activation& activation)
   if (const std::optional<Bounds> bounds = clamp_bounds(activation)) {
     a = bounds->upper;
     b = bounds->lower;
+    if (activation.function == "identity") function = kKernelIdentity;
   } else {
     function = static_cast<std::int32_t>(std::ranges::find(kFunctions, activation.function) -
                                          kFunctions.begin() - kLastClamp);

@@ -71,7 +71,7 @@ class Mul final : public Builtin {
         calls.emplace_back(sample({type, type}, shape)).parameters["activation"] = "gelu";
     }
     std::vector<Call> widening;
-    for (const double scale : {0.25, 1.0 / 255, 0.3}) {
+    for (const double scale : {0.25, 1.0 / 255, 0.3, 1.5}) {
       for (const auto& [a, b, y] : {std::array{u8, u8, u8},
                                     {u8, s16, s16},
                                     {s16, u8, s16},

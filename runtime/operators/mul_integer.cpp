@@ -23,11 +23,13 @@ struct MulIntegerParameters {
   std::int32_t saturates = 0;
   std::int32_t lowest = 0;
   std::int32_t highest = 0;
-  std::int32_t padding = 0;
+  std::uint32_t fraction = 0;
 };
 
 // With it, the rounded product of two 16-bit values still fits 32 bits.
 constexpr int kLongestFastShift = 30;
+// From it on, no shift is cut short.
+constexpr float kLeastFraction = 0x1p-32F;
 
 /// Writes the scale as an odd multiplier and a shift. Shifts stop where longer ones would change nothing.
 void set_scale(MulIntegerParameters& parameters, float scale, bool has_wide_product) {
@@ -52,6 +54,18 @@ void set_rounding(MulIntegerParameters& parameters, Rounding rounding) {
   }
 }
 
+MulIntegerParameters as_fraction(MulIntegerParameters parameters, Rounding rounding) {
+  // For 1/255, 2^39 / 255 rounded up: too close for any product of 16-bit values to tell.
+  const int shift = parameters.by_255 ? 39 : std::max(parameters.right_shift, 32);
+  parameters.fraction = parameters.by_255 ? 0x80808081U
+                                          : static_cast<std::uint32_t>(parameters.multiplier)
+                                                << (shift - parameters.right_shift);
+  parameters.right_shift = shift - 32;
+  parameters.bias = rounding == Rounding::to_zero ? 0 : std::int64_t{1} << (shift - 1);
+  parameters.negative_bias = rounding == Rounding::to_nearest_up ? -1 : 0;
+  return parameters;
+}
+
 }  // namespace
 
 ElementwiseKernel integer_mul_kernel(const Call& call, float scale, Rounding rounding, bool saturates) {
@@ -74,13 +88,14 @@ ElementwiseKernel integer_mul_kernel(const Call& call, float scale, Rounding rou
   ElementwiseKernel result{family, elementwise_form(call, options, Argument::value(parameters))};
   const bool only_shifts = parameters.multiplier == 1 && parameters.left_shift == 0 &&
                            !parameters.drops_30_bits && parameters.right_shift <= kLongestFastShift;
-  // 1/255 is for pixels: nobody scales 32-bit products by it often enough to earn variants.
-  const bool blends = parameters.by_255 && type != DataType::s32;
-  if (only_shifts || blends) {
+  const bool is_fraction =
+      !only_shifts && scale < 1 && scale >= kLeastFraction && call.inputs[0].dtype != DataType::s32;
+  if (only_shifts || is_fraction) {
     result.generic_form = result.form;
-    result.form.options.set("SCALE", blends ? "BY_255" : "SHIFT");
+    result.form.options.set("SCALE", is_fraction ? "FRACTION" : "SHIFT");
   }
-  result.pattern = blends ? "scale:255" : only_shifts ? "scale:shift" : "scale:any";
+  if (is_fraction) result.form.parameters = Argument::value(as_fraction(parameters, rounding));
+  result.pattern = is_fraction ? "scale:fraction" : only_shifts ? "scale:shift" : "scale:any";
   return result;
 }
 

@@ -36,12 +36,16 @@ Axis group_size_axis(const Limits& limits) {
   return numeric_axis("local", sizes);
 }
 
+std::int64_t power_of_two_from(std::int64_t value) {
+  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(value)));
+}
+
 Launch linear_launch(std::string kernel, std::int64_t items, std::int64_t group_size) {
   return {std::move(kernel), {round_up(items, group_size), 1, 1}, {group_size, 1, 1}};
 }
 
 bool streams_by_default(std::int64_t bytes, const Limits& limits) {
-  return limits.kind == DeviceKind::cpu && limits.cache_bytes > 0 && bytes > 2 * limits.cache_bytes;
+  return limits.kind == DeviceKind::cpu && limits.cache_bytes > 0 && bytes > limits.cache_bytes;
 }
 
 bool may_stream(std::int64_t bytes, const Limits& limits) { return 4 * bytes > limits.cache_bytes; }

@@ -15,6 +15,9 @@ inline constexpr std::int64_t kCpuVec = 16;
 /// The most that a GPU loads with one instruction.
 inline constexpr std::int64_t kGpuVectorBytes = 16;
 
+/// The fewest contiguous elements that a CPU gains by streaming, unless they fill whole cache lines.
+inline constexpr std::int64_t kLeastStreamedRun = 4096;
+
 inline bool is_one_of(std::int64_t value, std::initializer_list<std::int64_t> values) {
   for (const std::int64_t candidate : values) {
     if (candidate == value) return true;
@@ -31,6 +34,9 @@ std::string stride_pattern(std::span<const Dimension> dimensions, std::size_t op
 /// The largest power of two that is at most `wanted` and that the device takes as a one-dimensional group.
 std::int64_t legal_group_size(std::int64_t wanted, const Limits& limits);
 Axis group_size_axis(const Limits& limits);
+
+/// The least power of two that is at least `value`.
+std::int64_t power_of_two_from(std::int64_t value);
 
 /// A launch of at least `items` work-items in whole groups.
 Launch linear_launch(std::string kernel, std::int64_t items, std::int64_t group_size);

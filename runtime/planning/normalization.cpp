@@ -1,45 +1,55 @@
 #include "runtime/planning/normalization.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <limits>
 
 #include "runtime/core/kernel_source.hpp"
-#include "runtime/core/operation.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/planning/common.hpp"
+#include "runtime/planning/tactics.hpp"
+#include "runtime/planning/tiling.hpp"
 #include "runtime/planning/view.hpp"
 
 namespace acl_tune {
 namespace {
 
 constexpr int kLaunchRule = 1;
-constexpr std::array<std::int64_t, 8> kRounds = {1, 2, 4, 8, 16, 64, 256, 1024};
 
-const std::shared_ptr<const Family>& family(bool columns) {
-  static const std::array families = {embedded_family("norm_rows", kLaunchRule),
-                                      embedded_family("norm_columns", kLaunchRule)};
-  return families[columns];
+constexpr std::array<std::string_view, 4> kLaneWords = {"rows", "columns", "tiles", "images"};
+
+const std::shared_ptr<const Family>& norm_family(Lanes lanes) {
+  static const std::array families = {
+      embedded_family("norm_rows", kLaunchRule), embedded_family("norm_columns", kLaunchRule),
+      embedded_family("norm_tiles", kLaunchRule), embedded_family("norm_images", kLaunchRule)};
+  return families.at(static_cast<std::size_t>(lanes));
 }
 
 ReductionTactic tactic_of(const Choice& choice) {
-  return {.columns = choice.word("lanes") == "columns",
-          .teams = choice.word("strategy") == "team",
-          .vec = choice.number("vec"),
-          .block = choice.number("block"),
-          .local = choice.number("local"),
-          .rounds = choice.number("rounds"),
-          .width = choice.number("width"),
-          .split = choice.number("split"),
-          .stream = choice.number("stream") != 0};
+  return {
+      .lanes = static_cast<Lanes>(std::ranges::find(kLaneWords, choice.word("lanes")) - kLaneWords.begin()),
+      .teams = choice.word("strategy") == "team",
+      .vec = choice.number("vec"),
+      .block = choice.number("block"),
+      .local = choice.number("local"),
+      .rounds = choice.number("rounds"),
+      .width = choice.number("width"),
+      .split = choice.number("split"),
+      .stream = choice.number("stream") != 0};
 }
 
-bool is_well_formed(const ReductionTactic& tactic) {
-  const auto is_power_of_two = [](std::int64_t value) {
-    return value >= 1 && value <= kRounds.back() && std::has_single_bit(static_cast<std::uint64_t>(value));
-  };
-  return is_power_of_two(tactic.local) && is_power_of_two(tactic.rounds) && is_power_of_two(tactic.width) &&
-         is_one_of(tactic.split, {0, 1, 2});
+void set_launch(Choice& choice, const ReductionTactic& tactic) {
+  choice.set("local", tactic.local).set("rounds", tactic.rounds).set("width", tactic.width);
+  choice.set("split", tactic.split).set("stream", tactic.stream);
+}
+
+Choice variant_choice(const ReductionTactic& tactic, std::string_view scope) {
+  Choice choice{{"strategy", tactic.teams ? "team" : "item"},
+                {"lanes", std::string(kLaneWords.at(static_cast<std::size_t>(tactic.lanes)))},
+                {"scope", std::string(scope)},
+                {"arithmetic", "single"}};
+  return choice.set("vec", tactic.vec)
+      .set("block", tactic.block)
+      .set("group", tactic.local > kLargestOrdinaryGroup ? tactic.local : 0);
 }
 
 class NormalizationProblem final : public Problem {
@@ -47,85 +57,103 @@ class NormalizationProblem final : public Problem {
   NormalizationProblem(const Call& call, Reduction reduction, bool half_arithmetic)
       : reduction_(std::move(reduction)),
         type_(call.inputs[0].dtype),
-        bytes_(bytes_moved(call)),
         gpu_vec_(kGpuVectorBytes / info(type_).bytes),
-        in_place_(call.outputs[0].alias.has_value()),
         half_arithmetic_(half_arithmetic) {
     key_.signature = signature_of(call);
     key_.pattern = pattern();
-    const std::int64_t channels = is_channels_last() ? reduction_.kept[0].extent : 1;
+    const std::int64_t channels = reduction_.is_channels_last() ? reduction_.kept[0].extent : 1;
     key_.extents = {element_count(reduction_.reduced), element_count(reduction_.kept) / channels, channels};
   }
 
   [[nodiscard]] std::string version() const override {
-    return digest(family(false)->version + family(true)->version);
+    static const std::string all =
+        digest(norm_family(Lanes::rows)->version + norm_family(Lanes::columns)->version +
+               norm_family(Lanes::tiles)->version + norm_family(Lanes::images)->version);
+    return all;
   }
 
   [[nodiscard]] Choice default_choice(const Limits& limits) const override {
-    const bool cpu = limits.kind == DeviceKind::cpu;
-    const bool columns = suits(true, limits) && (is_channels_last() || cpu);
-    Choice choice{{"strategy", cpu ? "item" : "team"}, {"lanes", columns ? "columns" : "rows"}};
-    choice.set("scope", columns ? "strided" : "dense").set("vec", cpu ? kCpuVec : gpu_vec_).set("block", 4);
-    choice.set("arithmetic", half_arithmetic_ && limits.half_arithmetic ? "half" : "single");
-    return serves(choice) ? with_launch_settings(choice, limits) : generic_choice(limits);
+    const Tactics tactics(reduction_, limits);
+    const ReductionTactic tactic = tactics.usual();
+    Choice choice = variant_choice(tactic, "dense");
+    set_launch(choice, tactic);
+    if (!serves(choice) || (tactic.columns() && !tactic.teams)) {
+      const ReductionTactic plain{.lanes = Lanes::columns,
+                                  .teams = tactic.teams,
+                                  .vec = tactic.teams ? 4 : kCpuVec,
+                                  .block = tactic.teams ? 4 : kItemBlock};
+      choice = with_launch_settings(variant_choice(plain, "strided"), limits);
+      if (!reduction_.is_channels_last() || !serves(choice)) return generic_choice(limits);
+    }
+    if (half_arithmetic_ && limits.half_arithmetic && variant(Choice(choice).set("arithmetic", "half")))
+      choice.set("arithmetic", "half");
+    return choice;
   }
 
   [[nodiscard]] Choice generic_choice(const Limits& limits) const override {
     const bool cpu = limits.kind == DeviceKind::cpu;
-    Choice choice{{"strategy", cpu ? "item" : "team"},
-                  {"lanes", "rows"},
-                  {"scope", "generic"},
-                  {"arithmetic", "single"}};
-    choice.set("vec", cpu ? kCpuVec : gpu_vec_).set("block", 2).set("local", cpu ? 1 : 64);
-    return with_launch_settings(choice, limits);
+    const ReductionTactic tactic{
+        .teams = !cpu, .vec = cpu ? kCpuVec : gpu_vec_, .block = cpu ? kItemBlock : 2};
+    return with_launch_settings(variant_choice(tactic, "generic").set("local", cpu ? 1 : 64), limits);
   }
 
   [[nodiscard]] Choice adapt(const Choice& from, const Limits& limits) const override {
     Choice choice = from;
     if (!half_arithmetic_) choice.set("arithmetic", "single");
-    // A partial choice names a variant on purpose; a winner may have come from quite another layout.
-    const bool is_winner = choice.number("local") > 0;
-    if (!variant(choice) || !serves(choice) || (is_winner && !suits(tactic_of(choice).columns, limits))) {
+    if (!variant(choice) || !serves(choice) || !variant(choice)->why_unsupported(limits).empty())
       return default_choice(limits);
-    }
-    return with_launch_settings(choice, limits);
+    choice = with_launch_settings(choice, limits);
+    // A partial choice names a variant on purpose; a winner may have come from quite another shape.
+    const bool is_winner = from.number("local") > 0;
+    const bool fits =
+        plan(choice, limits) && (!is_winner || Tactics(reduction_, limits).trusts(tactic_of(choice)));
+    return fits ? choice : default_choice(limits);
   }
 
   [[nodiscard]] bool worth_trying(const Choice& choice, const Limits& limits,
                                   Breadth breadth) const override {
     const ReductionTactic tactic = tactic_of(choice);
-    if (!variant(choice) || !serves(choice) || !suits(tactic.columns, limits)) return false;
-    if (choice.word("scope") == "generic" && has_dense_rows()) return false;
-    if (tactic.stream && (!may_stream(bytes_, limits) || reduction_.sink != Sink::normalize)) return false;
-    if (!is_distinct(tactic) || (breadth == Breadth::likely && !is_likely(tactic, limits))) return false;
+    const Tactics tactics(reduction_, limits);
+    if (!is_well_formed(tactic) ||
+        choice.number("group") != (tactic.local > kLargestOrdinaryGroup ? tactic.local : 0))
+      return false;
+    if (!tactics.is_distinct(tactic) || (breadth == Breadth::likely && !tactics.is_likely(tactic)))
+      return false;
+    if (choice.word("scope") != default_choice(limits).word("scope")) return false;
     return plan(choice, limits).has_value();
   }
 
   [[nodiscard]] std::optional<Variant> variant(const Choice& choice) const override {
     const std::string_view scope = choice.word("scope");
     const bool half = choice.word("arithmetic") == "half";
+    const std::int64_t group = choice.number("group");
     const ReductionTactic tactic = tactic_of(choice);
     if (!tactic.teams && choice.word("strategy") != "item") return std::nullopt;
-    if (!tactic.columns && choice.word("lanes") != "rows") return std::nullopt;
-    if (half && (!half_arithmetic_ || scope == "generic")) return std::nullopt;
-    if (!is_compiled(tactic, scope)) return std::nullopt;
-    Variant variant{family(tactic.columns), {}, half};
+    if (tactic.lanes > Lanes::images) return std::nullopt;
+    if (half && (!half_arithmetic_ || scope != "dense" || tactic.lanes > Lanes::columns || group != 0))
+      return std::nullopt;
+    if (!is_compiled(tactic, scope, group)) return std::nullopt;
+    Variant variant{norm_family(tactic.lanes), {}, half, group};
     variant.options.set("TYPE", kernel::storage_name(type_))
         .set("VEC", tactic.vec)
         .set("BLOCK", tactic.block);
     variant.options.set("STRATEGY", tactic.teams ? "TEAM" : "ITEM").set("SCOPE", kernel::option_word(scope));
-    variant.options.set("MIXED_PRECISION", !half).set("IN_PLACE", in_place_ || scope == "generic");
+    // Knowing that y is not x lets loads pass stores, which only ordinary rows interleave.
+    const bool may_alias =
+        reduction_.in_place || scope != "dense" || tactic.lanes != Lanes::rows || group != 0;
+    variant.options.set("GROUP", group).set("MIXED_PRECISION", !half).set("IN_PLACE", may_alias);
     return variant;
   }
 
  private:
   [[nodiscard]] std::vector<Axis> axes(const Limits& limits) const override {
     return {{"strategy", {"item", "team"}, true},
-            {"lanes", {"rows", "columns"}, true},
+            {"lanes", {kLaneWords.begin(), kLaneWords.end()}, true},
             {"scope", {"dense", "strided", "generic"}, true},
             {"arithmetic", {"single", "half"}, true},
             numeric_axis("vec", {1, 4, 8, 16}, true),
-            numeric_axis("block", {2, 4, 8}, true),
+            numeric_axis("block", {1, 2, 4, 8, kItemBlock}, true),
+            numeric_axis("group", {0, 512, 1024}, true),
             group_size_axis(limits),
             numeric_axis("rounds", {kRounds.begin(), kRounds.end()}),
             numeric_axis("width", {1, 2, 4, 8, 16, 32}),
@@ -137,156 +165,92 @@ class NormalizationProblem final : public Problem {
     std::optional<Variant> chosen = variant(choice);
     const ReductionTactic tactic = tactic_of(choice);
     if (!chosen || !serves(choice) || !is_well_formed(tactic)) return std::nullopt;
-    std::optional<Plan> plan = plan_reduction(reduction_, tactic);
+    if (chosen->needs_group_size > 0 && chosen->needs_group_size != tactic.local) return std::nullopt;
+    std::optional<Plan> plan = plan_tactic(reduction_, tactic);
     if (plan) plan->variant = std::move(*chosen);
     return plan;
   }
 
   /// The list of variants.
-  [[nodiscard]] bool is_compiled(const ReductionTactic& tactic, std::string_view scope) const {
-    const std::int64_t usual_vec = tactic.teams ? gpu_vec_ : kCpuVec;
-    if (scope == "generic") return !tactic.columns && tactic.vec == usual_vec && tactic.block == 2;
-    if (scope != (tactic.columns ? "strided" : "dense")) return false;
-    if (!tactic.teams) return tactic.block == 4 && is_one_of(tactic.vec, {4, kCpuVec});
-    if (tactic.vec == 1) return tactic.block == 8;
-    // 32 values are as many as an item can hold without costing a GPU its occupancy.
-    if (tactic.columns)
-      return is_one_of(tactic.vec, {4, gpu_vec_}) && tactic.block >= 4 && tactic.vec * tactic.block <= 32;
-    return tactic.vec == usual_vec && is_one_of(tactic.block, {2, 4, 8}) && tactic.vec * tactic.block <= 32;
+  [[nodiscard]] bool is_compiled(const ReductionTactic& tactic, std::string_view scope,
+                                 std::int64_t group) const {
+    const auto is = [&](std::int64_t vec, std::int64_t block) {
+      return tactic.vec == vec && tactic.block == block;
+    };
+    const bool rows = tactic.lanes == Lanes::rows;
+    if (group != 0) {
+      if (!tactic.teams || scope != "dense" || !is_one_of(group, {512, 1024})) return false;
+      if (tactic.lanes == Lanes::images) return is(gpu_vec_, 4) || is(4, 8);
+      return rows ? is(gpu_vec_, kMostValuesHeld / gpu_vec_)
+                  : tactic.columns() && group == 512 && is(4, kMostValuesHeld / 4);
+    }
+    if (scope == "generic") return rows && (tactic.teams ? is(gpu_vec_, 2) : is(kCpuVec, kItemBlock));
+    if (scope == "strided") return tactic.columns() && (tactic.teams ? is(4, 4) : is(kCpuVec, kItemBlock));
+    if (scope != "dense") return false;
+    if (tactic.lanes == Lanes::tiles) return tactic.teams ? is(gpu_vec_, 4) : is(8, 1);
+    if (tactic.lanes == Lanes::images)
+      return tactic.teams ? is(gpu_vec_, 4) || is(4, 8) : is(kCpuVec, kItemBlock);
+    if (!tactic.teams) return rows && (is(4, kItemBlock) || is(kCpuVec, kItemBlock));
+    if (tactic.vec * tactic.block > kMostValuesHeld) return false;
+    return is(1, 8) || is(gpu_vec_, 4) || (rows ? is(gpu_vec_, 2) || is(gpu_vec_, 8) : is(4, 4) || is(4, 8));
+  }
+
+  [[nodiscard]] bool has_unit_stride(const Dimension& dimension) const {
+    return dimension.strides[0] == 1 && (reduction_.sink != Sink::normalize || dimension.strides[1] == 1);
   }
 
   [[nodiscard]] bool has_dense_rows() const {
-    const Dimension& inner = reduction_.reduced[0];
-    return reduction_.reduced.size() == 1 && inner.strides[0] == 1 &&
-           (reduction_.sink != Sink::normalize || inner.strides[1] == 1);
-  }
-
-  [[nodiscard]] bool is_channels_last() const {
-    return reduction_.kept[0].extent > 1 && reduction_.kept[0].strides[0] < reduction_.reduced[0].strides[0];
+    return reduction_.reduced.size() == 1 && has_unit_stride(reduction_.reduced[0]);
   }
 
   [[nodiscard]] bool serves(const Choice& choice) const {
-    if (choice.word("lanes") != "columns") return choice.word("scope") == "generic" || has_dense_rows();
-    return kernel::is_narrow(reduction_.kept[0].strides[0]) &&
-           kernel::is_narrow(reduction_.kept[0].strides[1]);
+    const std::string_view lanes = choice.word("lanes");
+    if (choice.word("scope") == "generic") return true;
+    if (!kernel::is_narrow(element_count(reduction_.kept) * element_count(reduction_.reduced))) return false;
+    if (lanes == "rows") return has_dense_rows();
+    if (lanes == "tiles") return cell_size(reduction_) > 0;
+    if (lanes == "images") return reduction_.is_channels_last() && cell_size(reduction_) > 0;
+    const Dimension& channels = reduction_.kept[0];
+    for (const std::size_t operand : {0U, 1U}) {
+      if (!kernel::has_narrow_line(operand, reduction_.reduced) ||
+          !kernel::is_narrow(channels.strides[operand] * kCpuVec))
+        return false;
+    }
+    return choice.word("scope") != "dense" ||
+           (reduction_.reduced.size() == 1 && channels.strides[0] == 1 && channels.strides[1] == 1);
   }
 
-  /// A CPU also does well to take very short rows side by side.
-  [[nodiscard]] bool suits(bool columns, const Limits& limits) const {
-    if (!columns) return !is_channels_last();
-    return is_channels_last() ||
-           (limits.kind == DeviceKind::cpu && element_count(reduction_.reduced) < 2 * kCpuVec &&
-            reduction_.kept[0].extent >= kCpuVec);
-  }
-
-  /// Keeps whatever launch settings the choice has, unless they leave this shape's work to too few items.
   [[nodiscard]] Choice with_launch_settings(Choice choice, const Limits& limits) const {
     ReductionTactic tactic = tactic_of(choice);
-    const std::int64_t statistic_bytes = 8 * (tactic.columns ? tactic.vec : 1);
-    const std::int64_t wanted_local = choice.number("local", tactic.teams ? 256 : 1);
-    tactic.local = legal_group_size(std::min(wanted_local, limits.local_memory / statistic_bytes), limits);
-    tactic.rounds = choice.number("rounds", tactic.teams ? 1 : 256);
-    tactic.width = choice.number("width", tactic.columns && tactic.teams ? 8 : 1);
-    if (!is_well_formed(tactic)) return choice;
-    if (tactic.split == 0 && wants_split(tactic, limits)) {
-      tactic.split = 1;
-      tactic.rounds = tactic.teams ? 4 : tactic.columns ? 64 : 1024;
-    }
-    if (tactic.split > 0) settle_split(tactic);
-    const bool stream = streams_by_default(bytes_, limits) || (may_stream(bytes_, limits) && tactic.stream);
-    choice.set("local", tactic.local).set("rounds", tactic.rounds).set("width", tactic.width);
-    return choice.set("split", tactic.split).set("stream", stream && reduction_.sink == Sink::normalize);
-  }
-
-  [[nodiscard]] bool wants_split(const ReductionTactic& tactic, const Limits& limits) const {
-    const Division division = divide_work(reduction_, tactic);
-    const std::int64_t steps = division.vectors / division.team;
-    if (tactic.teams) {
-      return steps > (1 << 20) || (steps > 32 && division.units * division.team < limits.compute_units * 512);
-    }
-    // A CPU's strip of an image shares cache lines and pages with the next strip, so both should be short.
-    return steps > (1 << 20) ||
-           (tactic.columns ? steps > 1024 : steps > 8192 && division.units < 2 * limits.compute_units);
-  }
-
-  /// Joining in every team costs the square of the number of segments.
-  [[nodiscard]] static bool joins_cheaply(const ReductionTactic& tactic, const Division& division) {
-    return division.fold == 1 && division.segments <= division.segment_vectors / (tactic.columns ? 2 : 1);
-  }
-
-  void settle_split(ReductionTactic& tactic) const {
-    constexpr std::int64_t kMostSegments = 4096;
-    while (tactic.rounds < kRounds.back() && divide_work(reduction_, tactic).segments > kMostSegments) {
-      tactic.rounds = *std::ranges::upper_bound(kRounds, tactic.rounds);
-    }
-    const Division division = divide_work(reduction_, tactic);
-    if (division.segments == 1 && division.fold == 1) {
-      tactic.split = 0;
-    } else if (reduction_.sink != Sink::normalize || !joins_cheaply(tactic, division)) {
-      tactic.split = 2;
-    }
-  }
-
-  /// Of the tactics that give the same launches, only the one with the least rounds and most width counts.
-  [[nodiscard]] bool is_distinct(const ReductionTactic& tactic) const {
-    if (tactic.teams != (tactic.local >= 32)) return false;
-    ReductionTactic other = tactic;
-    if (tactic.split > 0) settle_split(other);
-    if (other.split != tactic.split || other.rounds != tactic.rounds) return false;
-    const Division division = divide_work(reduction_, tactic);
-    const bool has_width = tactic.columns && tactic.teams;
-    if (tactic.width != (has_width ? std::min<std::int64_t>(tactic.local / division.team, 32) : 1))
-      return false;
-    if (tactic.rounds == 1) return true;
-    other.rounds = std::ranges::lower_bound(kRounds, tactic.rounds)[-1];
-    return divide_work(reduction_, other) != division;
-  }
-
-  [[nodiscard]] bool is_likely(const ReductionTactic& tactic, const Limits& limits) const {
-    if (tactic.teams == (limits.kind == DeviceKind::cpu)) return false;
-    const Division division = divide_work(reduction_, tactic);
-    const std::int64_t run = tactic.columns ? reduction_.kept[0].extent : element_count(reduction_.reduced);
-    if (!tactic.teams) {
-      if (tactic.local > 1 || (tactic.vec < kCpuVec && (run % kCpuVec == 0 || run > 4 * kCpuVec)))
-        return false;
-      const bool fills_cores = division.units >= 8 * limits.compute_units * division.segments;
-      if (tactic.split > 0 && !tactic.columns && fills_cores) return false;
-      return tactic.rounds >= 16 || division.units == division.units_per_item;
-    }
-    if (tactic.vec == 1 && (run % gpu_vec_ == 0 || (!tactic.columns && run > 1024))) return false;
-    if (tactic.local < 64 || tactic.rounds > 64) return false;
-    ReductionTactic whole = tactic;
-    whole.split = 0;
-    const bool starves = wants_split(whole, limits);
-    return tactic.split > 0 ? starves || division.vectors > 8 * division.team * tactic.block
-                            : !starves || division.vectors <= 256 * division.team;
+    const std::int64_t group = choice.number("group");
+    tactic.local = group > 0 ? group : std::min(tactic.local, kLargestOrdinaryGroup);
+    set_launch(choice, Tactics(reduction_, limits).completed(tactic));
+    return choice;
   }
 
   [[nodiscard]] std::string pattern() const {
-    std::string words = is_channels_last() ? "channels_last interleaved" : "channels_first contiguous";
+    std::string words =
+        reduction_.is_channels_last() ? "channels_last interleaved" : "channels_first contiguous";
     std::vector<Dimension> all = reduction_.reduced;
-    all.insert(is_channels_last() ? all.begin() : all.end(), reduction_.kept[0]);
-    const bool writes_values = reduction_.sink == Sink::normalize;
-    for (std::size_t operand = 0; operand < (writes_values ? 2 : 1); ++operand) {
+    all.insert(reduction_.is_channels_last() ? all.begin() : all.end(), reduction_.kept[0]);
+    for (std::size_t operand = 0; operand < reduction_.full_tensors(); ++operand) {
       const std::string strides = stride_pattern(all, operand);
       if (strides.find_first_not_of('1') != std::string::npos && element_count(reduction_.kept) > 1) {
         words += " t" + std::to_string(operand) + ":" + strides;
       }
     }
-    if (!is_channels_last() && !has_dense_rows()) words += " gaps";
+    if (!reduction_.is_channels_last() && !has_dense_rows()) words += " gaps";
     if (all[0].extent % gpu_vec_ != 0 || reduction_.x_offset % gpu_vec_ != 0 ||
         reduction_.y_offset % gpu_vec_ != 0) {
       words += " unaligned";
     }
-    if (in_place_) words += " in_place";
+    if (reduction_.in_place) words += " in_place";
     return half_arithmetic_ ? words + " half" : words;
   }
 
   Reduction reduction_;
   DataType type_;
-  std::int64_t bytes_;
   std::int64_t gpu_vec_;
-  bool in_place_;
   bool half_arithmetic_;
 };
 
@@ -304,6 +268,8 @@ std::unique_ptr<Problem> normalization_problem(const Call& call, Reduction reduc
   // A device may flush a subnormal epsilon, and a constant row would then give NaN.
   float& epsilon = reduction.affine.epsilon;
   if (epsilon > 0) epsilon = std::max(epsilon, std::numeric_limits<float>::min());
+  reduction.in_place = call.outputs[0].alias.has_value();
+  reduction.element_bytes = info(call.inputs[0].dtype).bytes;
   return std::make_unique<NormalizationProblem>(call, std::move(reduction), half_arithmetic);
 }
 

@@ -10,8 +10,6 @@
 namespace acl_tune {
 namespace {
 
-// Counts are floats, which stop growing by 1 at 2^24.
-constexpr std::int64_t kMaxStepsPerItem = 1 << 22;
 // Keeps every plane of partial results aligned for the widest vector.
 constexpr std::int64_t kPlaneAlignment = 16;
 
@@ -21,6 +19,12 @@ struct Partials {
   std::int64_t plane = 0;
 
   [[nodiscard]] std::int64_t end() const { return offset + 3 * plane; }
+};
+
+struct Lookahead {
+  std::int64_t while_gathering;
+  std::int64_t while_writing;
+  std::int64_t per_vector;
 };
 
 struct ReductionWalk {
@@ -34,9 +38,10 @@ struct ReductionWalk {
   std::int64_t sink;
   std::int64_t stream;
   std::int64_t variance_offset;
+  Lookahead lookahead;
   Partials partials_in;
   Partials partials_out;
-  kernel::Rows rows;
+  kernel::Divisor row_length;
   kernel::Lines lines;
 };
 
@@ -61,12 +66,12 @@ struct Pass {
 };
 
 std::span<const Dimension> line_dimensions(const Reduction& reduction, const ReductionTactic& tactic) {
-  return std::span(reduction.kept).subspan(tactic.columns ? 1 : 0);
+  return std::span(reduction.kept).subspan(tactic.columns() ? 1 : 0);
 }
 
 /// How many pixels make a whole number of vectors, if they are dense.
 std::int64_t best_fold(const Reduction& reduction, const ReductionTactic& tactic) {
-  if (!tactic.columns || tactic.split == 0 || reduction.reduced.size() > 1) return 1;
+  if (!tactic.columns() || tactic.split == 0 || reduction.reduced.size() > 1) return 1;
   const Dimension& channels = reduction.kept[0];
   const Dimension& pixels = reduction.reduced[0];
   const auto is_dense = [&](std::size_t i) {
@@ -78,12 +83,11 @@ std::int64_t best_fold(const Reduction& reduction, const ReductionTactic& tactic
 }
 
 std::int64_t team_for(std::int64_t shares, std::int64_t most, const ReductionTactic& tactic) {
-  const auto wanted = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(shares)));
-  return tactic.teams ? std::min(wanted, most) : 1;
+  return tactic.teams ? std::min(power_of_two_from(shares), most) : 1;
 }
 
 std::int64_t units_per_segment(const Reduction& reduction, const ReductionTactic& tactic, std::int64_t fold) {
-  const std::int64_t strips = tactic.columns ? ceil_div(reduction.kept[0].extent * fold, tactic.vec) : 1;
+  const std::int64_t strips = tactic.columns() ? ceil_div(reduction.kept[0].extent * fold, tactic.vec) : 1;
   return element_count(line_dimensions(reduction, tactic)) * strips;
 }
 
@@ -100,9 +104,11 @@ Division joining_division(const Reduction& reduction, const ReductionTactic& tac
 
 Argument geometry_argument(const Reduction& reduction, const ReductionTactic& tactic, const Pass& pass) {
   const std::int64_t values = element_count(reduction.reduced);
-  if (!tactic.columns) {
+  if (!tactic.columns()) {
     // Aligning costs a short line more than it gains.
-    const bool aligns = reduction.reduced.size() == 1 && values >= (tactic.teams ? 4 : 32) * tactic.vec;
+    const bool aligns =
+        reduction.reduced.size() == 1 &&
+        (tactic.teams ? values >= 4 * tactic.vec : tactic.stream || values >= 256 * tactic.vec);
     return Argument::value(aligns ? tactic.vec - 1 : std::int64_t{0});
   }
   const Dimension& channels = reduction.kept[0];
@@ -115,6 +121,21 @@ Argument geometry_argument(const Reduction& reduction, const ReductionTactic& ta
                      .x_column_step = channels.strides[0],
                      .y_column_step = channels.strides[1],
                      .copies = pass.copies});
+}
+
+/// A unit that stays cached between its two reads leaves memory idle, so both fetch half of the next unit.
+Lookahead lookahead_of(const Reduction& reduction, const ReductionTactic& tactic, const Pass& pass) {
+  constexpr std::int64_t kNear = 2048;
+  constexpr std::int64_t kLongestFetchedRow = 1 << 20;
+  const std::int64_t vector = tactic.vec * reduction.element_bytes;
+  const std::int64_t unit = pass.division.segment_vectors * vector;
+  const bool reads_twice = pass.sink == Sink::normalize && pass.partial_count == 0;
+  if (!tactic.columns() && (!reads_twice || unit > kLongestFetchedRow)) {
+    return {tactic.block * vector + kNear, kNear, vector};
+  }
+  const std::int64_t row = pass.division.fold * reduction.reduced[0].strides[0] * reduction.element_bytes;
+  const std::int64_t next = std::max(tactic.columns() ? pass.division.segment_vectors * row : unit, kNear);
+  return reads_twice ? Lookahead{next, next + unit / 2, vector / 2} : Lookahead{next, next, vector};
 }
 
 Launch make_launch(const Reduction& reduction, const ReductionTactic& tactic, const Pass& pass) {
@@ -135,11 +156,12 @@ Launch make_launch(const Reduction& reduction, const ReductionTactic& tactic, co
                            .sink = static_cast<std::int64_t>(pass.sink),
                            .stream = tactic.stream,
                            .variance_offset = reduction.variance_offset,
+                           .lookahead = lookahead_of(reduction, tactic, pass),
                            .partials_in = pass.in,
                            .partials_out = pass.out,
-                           .rows = kernel::Rows(reduction.reduced[0].extent, tactic.vec),
+                           .row_length = kernel::Divisor(reduction.reduced[0].extent),
                            .lines = kernel::Lines(lines)};
-  const std::int64_t statistic_bytes = std::int64_t{sizeof(float)} * (tactic.columns ? tactic.vec : 1);
+  const std::int64_t statistic_bytes = std::int64_t{sizeof(float)} * (tactic.columns() ? tactic.vec : 1);
   const bool uses_workspace = pass.partial_count > 0 || pass.sink == Sink::partials;
   Launch launch = linear_launch(
       "normalize_units", ceil_div(division.units, division.units_per_item) * division.team, tactic.local);
@@ -177,10 +199,10 @@ std::vector<Pass> passes_of(const Reduction& reduction, const ReductionTactic& t
 Division divide_work(const Reduction& reduction, const ReductionTactic& tactic) {
   Division division{.fold = best_fold(reduction, tactic)};
   const std::int64_t values = element_count(reduction.reduced);
-  division.vectors = std::max<std::int64_t>(values / (tactic.columns ? division.fold : tactic.vec), 1);
+  division.vectors = std::max<std::int64_t>(values / (tactic.columns() ? division.fold : tactic.vec), 1);
   const std::int64_t share = tactic.block * tactic.rounds;
   const std::int64_t largest_team =
-      std::max<std::int64_t>(tactic.local / (tactic.columns ? tactic.width : 1), 1);
+      std::max<std::int64_t>(tactic.local / (tactic.columns() ? tactic.width : 1), 1);
   division.team = team_for(ceil_div(division.vectors, share), largest_team, tactic);
   division.segment_vectors =
       tactic.split > 0 ? std::min(division.team * share, division.vectors) : division.vectors;

@@ -9,7 +9,10 @@
 
 namespace acl_tune {
 
-/// In the order of kernels/cl/segment.h.
+/// Counts are floats, which stop growing by 1 at 2^24.
+inline constexpr std::int64_t kMaxStepsPerItem = 1 << 22;
+
+/// In the order of kernels/cl/moments.h.
 enum class Sink { normalize, partials, f32_statistics, f16_statistics };
 
 /// The structure of that name in kernels/cl/moments.h.
@@ -28,11 +31,23 @@ struct Reduction {
   std::int64_t variance_offset = 0;  ///< From a mean in y, where y holds statistics.
   Sink sink = Sink::normalize;
   Affine affine;
+  std::int64_t element_bytes = 4;
+  bool in_place = false;
+
+  /// Whether neighbours in memory belong to different statistics, as in NHWC.
+  [[nodiscard]] bool is_channels_last() const {
+    return kept[0].extent > 1 && kept[0].strides[0] < reduced[0].strides[0];
+  }
+  /// How many of x and y hold a value for each element.
+  [[nodiscard]] std::size_t full_tensors() const { return sink == Sink::normalize ? 2 : 1; }
 };
 
-/// A choice for a reduction, as numbers.
+/// The kernel files, by what a vector's lanes hold or pass through.
+enum class Lanes { rows, columns, tiles, images };
+
+/// A choice for a reduction, as numbers. tiling.hpp and images.hpp say what they mean for those kernels.
 struct ReductionTactic {
-  bool columns;  ///< Lanes hold different statistics, rather than values of one.
+  Lanes lanes;
   bool teams;
   std::int64_t vec;
   std::int64_t block;
@@ -41,6 +56,8 @@ struct ReductionTactic {
   std::int64_t width;   ///< With columns: the least number of strips side by side in a group.
   std::int64_t split;   ///< 0: one segment. 1: several. 2: several, joined by a launch of their own.
   bool stream;
+
+  [[nodiscard]] bool columns() const { return lanes == Lanes::columns; }
 };
 
 /// How a tactic divides a reduction.

@@ -1,7 +1,6 @@
 #include "runtime/planning/view.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <limits>
 
 namespace acl_tune::kernel {
@@ -22,10 +21,19 @@ View::View(std::size_t operand, std::int64_t first, std::span<const Dimension> i
   for (std::size_t d = 0; d < outer.size(); ++d) line_strides.at(d) = outer[d].strides[operand];
 }
 
-Rows::Rows(std::int64_t row_length, std::int64_t vec)
-    : length(row_length), lane_inverse(ceil_div(1 << 16, std::min(row_length, vec))) {}
-
-bool is_narrow(std::int64_t stride) { return std::abs(stride) < (1 << 23); }
+bool has_narrow_line(std::size_t operand, std::span<const Dimension> inner) {
+  // The kernel's two terms, index * step and row * jump, and their sum all stay within this.
+  const std::int64_t length = element_count(inner);
+  return std::ranges::all_of(inner,
+                             [&](const Dimension& dimension) {
+                               const std::int64_t stride = dimension.strides[operand];
+                               const std::int64_t steps =
+                                   &dimension == inner.data() ? length : dimension.extent + 1;
+                               return is_narrow(stride) && is_narrow(steps) && is_narrow(stride * steps);
+                             }) &&
+         is_narrow(inner[0].strides[operand] * inner[0].extent +
+                   inner.back().strides[operand] * (inner.back().extent - 1) * (std::ssize(inner) - 1));
+}
 
 std::string_view storage_name(DataType type) {
   const TypeInfo& facts = info(type);

@@ -33,14 +33,11 @@ struct View {
   std::array<std::int64_t, kMaxRank> line_strides = {};
 };
 
-struct Rows {
-  explicit Rows(std::int64_t row_length = 1, std::int64_t vec = 1);
-  Divisor length;
-  std::int64_t lane_inverse;
-};
+/// Whether the 32-bit indices of every SCOPE but GENERIC reach this far, with room for rounding up.
+inline bool is_narrow(std::int64_t count) { return count < (std::int64_t{1} << 31) - (1 << 24); }
 
-/// Whether SCOPE=STRIDED can take this step or jump: lanes must stay within 2^31 bytes of each other.
-bool is_narrow(std::int64_t stride);
+/// The same for all distances within a line of these one or two dimensions.
+bool has_narrow_line(std::size_t operand, std::span<const Dimension> inner);
 
 /// What the kernels' TYPE options call the type's storage.
 std::string_view storage_name(DataType type);
