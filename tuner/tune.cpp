@@ -227,6 +227,8 @@ class Session {
     for (const Trial& trial : trials) {
       if (trial.outcome == Outcome::measured || bench_.is_too_large(trial.choice)) continue;
       topic.result.failures.push_back(trial);
+      // A driver that refuses one launch often refuses hundreds for the same reason.
+      if (trial.outcome == Outcome::launch_failed && !refusals_.insert(trial.detail).second) continue;
       reporter_.message(failure_message(topic.item->name, trial));
     }
   }
@@ -329,6 +331,7 @@ class Session {
   WorkerBench bench_;
   std::optional<Winner> latest_;
   std::set<const Topic*> visited_;
+  std::set<std::string> refusals_;
   std::set<std::string> stored_variants_;
   std::set<std::string> changed_variants_;
   std::size_t finished_ = 0;

@@ -82,6 +82,16 @@ TEST_F(Drivers, ACrashingLaunchIsNamedAndTuningGoesOn) {
   EXPECT_NE(only_winner().number("local"), size);
 }
 
+TEST_F(Drivers, RefusedLaunchesAreNamedOnceAndCostNoWorker) {
+  const Board board(at_size("fail=-5"));
+  const Outcome outcome = tune(board);
+  ASSERT_THAT(outcome, ExitsWith(0));
+  EXPECT_GT(trials_that(Ending::launch_failed).size(), 1);
+  EXPECT_THAT(outcome.err, HasSubstr("CL_OUT_OF_RESOURCES"));
+  EXPECT_EQ(outcome.err.find("did not launch"), outcome.err.rfind("did not launch"));
+  EXPECT_EQ(board.count("clCreateContext"), 2) << "a builder and the timer";
+}
+
 TEST_F(Drivers, ACompilerCrashCostsOnlyItsVariant) {
   const std::vector<Variant> variants = list_variants({read_workload(folder / "w.json")});
   const std::string culprit = variants.back().label();

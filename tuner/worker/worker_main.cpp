@@ -92,8 +92,21 @@ class Handler {
     const std::optional<Plan> plan = loaded_.problem->plan(choice, device_.info.limits);
     if (!plan) fail(Code::unsupported, "it is not a legal choice here");
     const cl::Program program = device_.is_host() ? cl::Program() : builder_.program(variants, binary);
-    loaded_.candidates.insert_or_assign(choice, Sampler(runners_.make(*plan, program)));
+    loaded_.candidates.insert_or_assign(choice, Sampler(telling_refusals(runners_.make(*plan, program))));
     return {};
+  }
+
+  /// A launch that the driver turns down, and after which the queue still works, need not cost the worker.
+  [[nodiscard]] Runner telling_refusals(Runner run) const {
+    return [this, run = std::move(run)](const CallMemory& memory) {
+      try {
+        run(memory);
+      } catch (const Error& error) {
+        if (error.code() != Code::driver) throw;
+        device_.finish();
+        throw Error(Code::unsupported, error.what());
+      }
+    };
   }
 
   Message time(Message& request) {
