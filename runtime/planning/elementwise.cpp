@@ -76,8 +76,7 @@ class ElementwiseProblem final : public Problem {
       if (cpu ? !loop && !(local == 64 && items == 1 && nest_.has_short_lines(kCpuVec))
               : !is_one_of(local, {64, 128, 256}))
         return false;
-      if (choice.number("vec") == narrowest_vec() && nest_.is_dense()) return false;
-    }
+      }
     return plan(choice, limits).has_value();
   }
 
@@ -142,8 +141,9 @@ class ElementwiseProblem final : public Problem {
 
   [[nodiscard]] bool is_grid_vec(std::int64_t vec, std::string_view scope) const {
     if (vec == gpu_vec_) return true;
-    if (scope == "dense") return vec == (gpu_vec_ == 8 ? 16 : 8);
-    return scope == "strided" && (vec == narrowest_vec() || (gpu_vec_ == 16 && vec == 8));
+    // Twice the usual width hides F16's arithmetic. Single elements keep scattered accesses side by side.
+    if (scope == "dense") return vec == 16 && kernel_.form.outputs[0].view.dtype == DataType::f16;
+    return scope == "strided" && gpu_vec_ == 4 && vec == narrowest_vec();
   }
 
   /// A CPU streams very slowly to cache lines that it has just read, or also writes in the ordinary way.
