@@ -151,7 +151,7 @@ class NormalizationProblem final : public Problem {
             {"lanes", {kLaneWords.begin(), kLaneWords.end()}, true},
             {"scope", {"dense", "strided", "generic"}, true},
             {"arithmetic", {"single", "half"}, true},
-            numeric_axis("vec", {1, 4, 8, 16}, true),
+            numeric_axis("vec", {4, 8, 16}, true),
             numeric_axis("block", {1, 2, 4, 8, kItemBlock}, true),
             numeric_axis("group", {0, 512, 1024}, true),
             group_size_axis(limits),
@@ -182,17 +182,17 @@ class NormalizationProblem final : public Problem {
     if (group != 0) {
       if (!tactic.teams || scope != "dense" || !is_one_of(group, {512, 1024})) return false;
       if (tactic.lanes == Lanes::images) return is(4, 8);
-      return holds_most && (rows ? group <= 128 * gpu_vec_ : tactic.columns() && group == 512 && type_ == DataType::f32);
+      return holds_most &&
+             (rows ? group <= 128 * gpu_vec_ : tactic.columns() && group == 512 && type_ == DataType::f32);
     }
     if (scope == "generic") return rows && (tactic.teams ? is(gpu_vec_, 2) : is(kCpuVec, kItemBlock));
     if (scope == "strided") return tactic.columns() && (tactic.teams ? is(4, 4) : is(kCpuVec, kItemBlock));
     if (scope != "dense") return false;
     if (tactic.lanes == Lanes::tiles) return tactic.teams ? is(gpu_vec_, 4) : is(8, 1);
-    if (tactic.lanes == Lanes::images)
-      return tactic.teams ? is(gpu_vec_, 4) || is(4, 8) : is(kCpuVec, kItemBlock);
-    if (!tactic.teams) return rows && (is(4, kItemBlock) || is(kCpuVec, kItemBlock));
-    if (tactic.vec * tactic.block > kMostValuesHeld) return false;
-    return is(1, 8) || is(gpu_vec_, 4) || (rows ? is(gpu_vec_, 2) || is(gpu_vec_, 8) : is(4, 4) || is(4, 8));
+    if (tactic.lanes == Lanes::images) return tactic.teams ? is(4, 8) : is(kCpuVec, kItemBlock);
+    if (!tactic.teams) return rows && is(kCpuVec, kItemBlock);
+    // Blocks of 2 are for Mali, which runs half as many items once each needs more than 32 registers.
+    return holds_most || is(gpu_vec_, 4) || (rows && is(gpu_vec_, 2));
   }
 
   [[nodiscard]] bool has_unit_stride(const Dimension& dimension) const {

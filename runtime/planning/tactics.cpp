@@ -84,15 +84,13 @@ ReductionTactic Tactics::usual_on_gpu() const {
       if (images.local == local && suits(images)) return images;
     }
   }
-  return completed({.lanes = Lanes::columns,
-                    .teams = true,
-                    .vec = channels_ % 4 == 0 || values_ >= 1024 ? 4 : 1,
-                    .block = 8});
+  return completed(
+      {.lanes = Lanes::columns, .teams = true, .vec = gpu_vec_, .block = kMostValuesHeld / gpu_vec_});
 }
 
 bool Tactics::prefers_tiles() const {
   if (channels_ > 1)
-    return values_ * channels_ <= 256 * gpu_vec_ * 2 && (channels_ % 4 != 0 || channels_ <= 32);
+    return values_ * channels_ <= 256 * gpu_vec_ * 2 && (channels_ % gpu_vec_ != 0 || channels_ <= 32);
   return values_ <= 32 || (values_ % gpu_vec_ != 0 && values_ <= 112);
 }
 
@@ -109,7 +107,7 @@ bool Tactics::prefers_images() const {
   const bool has_many_strips = element_count(reduction_.kept) >= 64 * limits_.compute_units;
   const bool strips_stay_cached =
       values_ <= 1024 && reduction_.element_bytes == 4 && channels_ % 8 == 0 && has_many_strips;
-  return values_ >= 128 && !strips_stay_cached &&
+  return values_ >= (channels_ % gpu_vec_ == 0 ? 128 : 64) && !strips_stay_cached &&
          (channels_ <= 512 || (values_ > 1024 && channels_ % 8 != 0));
 }
 
@@ -153,13 +151,13 @@ std::int64_t Tactics::usual_group_size(const ReductionTactic& tactic) const {
 
 std::int64_t Tactics::usual_width(const ReductionTactic& tactic) const {
   if (tactic.lanes == Lanes::tiles) {
-    if (!tactic.teams) return 8;
+    if (!tactic.teams) return values_ > 8 && values_ <= 64 ? 4 : 8;
     if (bytes_ < 1024 * kKilobyte) return 1;
     return values_ * channels_ <= 8                                           ? 2
            : channels_ > 1 && values_ * channels_ > tactic.local * tactic.vec ? 8
                                                                               : 4;
   }
-  return !tactic.columns() || !tactic.teams ? 1 : tactic.vec == 1 ? 32 : values_ <= 256 ? 16 : 8;
+  return !tactic.columns() || !tactic.teams ? 1 : values_ <= 16 ? 32 : values_ <= 256 ? 16 : 8;
 }
 
 /// A CPU streams very slowly to cache lines that it has just read, or also writes in the ordinary way.
@@ -259,7 +257,7 @@ bool Tactics::trusts(const ReductionTactic& tactic) const {
   if (tactic.lanes == Lanes::rows && plain.lanes == Lanes::rows && tactic.teams &&
       is_large(tactic) != is_large(plain))
     return false;
-  if (tactic.lanes == plain.lanes) return tactic.vec > 1 || plain.vec == 1;
+  if (tactic.lanes == plain.lanes) return true;
   // Between rows of a middling length and tiles there is little to choose, so the winner knows best.
   return channels_ == 1 && values_ > 64 && values_ <= 1024;
 }
@@ -302,15 +300,12 @@ bool Tactics::is_likely(const ReductionTactic& tactic) const {
     return tactic.local >= 64 && tactic.rounds <= 4 && tactic.width <= 16;
   }
   const Division division = divide_work(reduction_, tactic);
-  const std::int64_t run = tactic.columns() ? channels_ : values_;
   if (!tactic.teams) {
-    if (tactic.vec < kCpuVec && (run % kCpuVec == 0 || run > 4 * kCpuVec)) return false;
     const bool fills_cores = division.units >= 8 * limits_.compute_units * division.segments;
     if (tactic.split > 0 && !tactic.columns() && fills_cores) return false;
     return tactic.rounds >= (tactic.split > 0 && tactic.columns() ? 2 : 8) ||
            division.units == division.units_per_item;
   }
-  if (tactic.vec == 1 && (run % gpu_vec_ == 0 || (!tactic.columns() && run > 1024))) return false;
   if (tactic.local < 64 || tactic.rounds > 64) return false;
   if (tactic.local > kLargestOrdinaryGroup &&
       (tactic.split > 0 || division.team * tactic.width < tactic.local))
