@@ -106,7 +106,7 @@ def _plain(fields: dict[str, Any]) -> dict[str, Any]:
             plain[key] = value.lower()
         elif key == "activation" and isinstance(value, str):
             plain[key] = {"function": value.lower()}
-        elif key == "shape":
+        elif key == "shape" and "dtype" in plain:
             plain[key] = [int(extent) for extent in value]
     return plain
 

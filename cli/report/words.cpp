@@ -25,6 +25,8 @@ constexpr auto kOpenClPhrases = std::to_array<Phrase>({
     {"strategy", "team", "a team of work-items shares each sum"},
     {"lanes", "rows", ""},
     {"lanes", "columns", "one channel or row in each vector lane"},
+    {"lanes", "tiles", "short rows or small images taken in tiles, through local memory"},
+    {"lanes", "images", "images read in the order of memory"},
     {"scope", "dense", ""},
     {"scope", "strided", ""},
     {"scope", "generic", "the kernel that takes any view"},
@@ -32,11 +34,14 @@ constexpr auto kOpenClPhrases = std::to_array<Phrase>({
     {"vec", "*", "vectors of {} values"},
     {"items", "1", ""},
     {"items", "*", "up to {} vectors for each work-item"},
-    {"block", "*", "blocks of {} vectors held in registers"},
+    {"block", "1", ""},
+    {"block", "*", "blocks of {} vectors"},
     {"rounds", "1", ""},
     {"rounds", "*", "up to {} blocks for each work-item"},
     {"local", "1", "one work-item in a group"},
     {"local", "*", "groups of {} work-items"},
+    {"group", "0", ""},
+    {"group", "*", "a kernel compiled for groups of {}"},
     {"width", "1", ""},
     {"width", "*", "at least {} vectors of channels side by side"},
     {"split", "0", "one launch"},
@@ -84,8 +89,11 @@ std::string plain_words(const Choice& choice, Vocabulary vocabulary, const std::
   if (vocabulary == Vocabulary::host) phrases = kHostPhrases;
 
   std::vector<std::string> parts;
-  if (vocabulary == Vocabulary::users && local) parts.push_back(group_words(*local));
   Choice unsaid = choice;
+  if (vocabulary == Vocabulary::users && local) {
+    parts.push_back(group_words(*local));
+    unsaid.erase("local_x").erase("local_y").erase("local_z");
+  }
   for (const Phrase& phrase : phrases) {
     const std::string_view value = unsaid.word(phrase.axis);
     if (value.empty() || (phrase.value != "*" && phrase.value != value)) continue;
@@ -93,7 +101,7 @@ std::string plain_words(const Choice& choice, Vocabulary vocabulary, const std::
     unsaid.erase(phrase.axis);
   }
   if (!parts.empty() && parts[0][0] >= 'a') parts[0][0] -= 'a' - 'A';
-  for (const auto& [name, value] : unsaid.values()) parts.push_back(fmt::format("{} = {}", name, value));
+  for (const auto& [name, value] : unsaid.values()) parts.push_back(fmt::format("{}={}", name, value));
   return parts.empty() ? "There is nothing to choose." : join(parts, "; ") + ".";
 }
 

@@ -16,7 +16,7 @@ enum class Vocabulary { opencl, host, users };
 
 using LocalSize = std::array<std::int64_t, 3>;
 
-/// The choice as a sentence. A setting that the vocabulary has no words for appears as "name = value".
+/// The choice as a sentence. A setting that the vocabulary has no words for appears as "name=value".
 std::string plain_words(const Choice& choice, Vocabulary vocabulary, const std::optional<LocalSize>& local);
 
 /// Such as "mul · f32 1×56×56×144, f32 144 · in place", for a call of a built-in operator or a user's kernel.

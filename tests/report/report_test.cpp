@@ -93,7 +93,7 @@ class Report : public testing::Test {
 TEST_F(Report, SaysTheWinnerInWordsAndNamesWhatItHasNoWordsFor) {
   EXPECT_EQ(words_for(board("a"), sized_case("x", 64),
                       {{"vec", "4"}, {"local", "128"}, {"stream", "0"}, {"odd", "{}"}}),
-            "Vectors of 4 values; groups of 128 work-items; odd = {}.");
+            "Vectors of 4 values; groups of 128 work-items; odd={}.");
 }
 
 TEST_F(Report, HasOtherWordsForTheHost) {
@@ -101,6 +101,18 @@ TEST_F(Report, HasOtherWordsForTheHost) {
   EXPECT_EQ(
       words_for(board("a", DeviceKind::host), item, {{"target", "neon"}, {"threads", "3"}, {"block", "512"}}),
       "Neon instructions; on 3 threads; each claiming 512 elements at a time.");
+}
+
+TEST_F(Report, LendsNoBuiltInMeaningToAUsersParameters) {
+  folder.write("fill.cl", "kernel void fill(global float* y) { y[get_global_id(0)] = 1; }");
+  folder.write("fill.json",
+               R"({"source": "fill.cl", "kernel": "fill", "parameters": {"vec": [2, 4], "rows": [8]},
+      "global": [64, 64], "local": ["vec", "rows"],
+      "arguments": [{"name": "y", "type": "float", "shape": 64, "access": "write"}]})");
+  const Workload workload = parse_workload(
+      R"({"kernels": ["fill.json"], "cases": [{"name": "x", "op": "fill"}]})", folder / "w.json");
+  EXPECT_EQ(words_for(board("a"), workload.cases[0], {{"vec", "4"}, {"rows", "8"}}),
+            "Groups of 4×8 work-items; rows=8; vec=4.");
 }
 
 TEST_F(Report, ShowsWinnersOfOtherBuildsAndSearchesWithoutOne) {

@@ -34,13 +34,16 @@ function winnerBox(item) {
       item.stale && element("p", {className: "bad"}, "It was tuned for another version of the kernel: tune again."));
 }
 
+/** The line of a message or build log that says most. */
+const gistOf = ({detail}) => detail.match(/^.*error.*$/im)?.[0] ?? detail.split("\n")[0];
+
 function failuresSection(candidates) {
-  const groups = [...groupBy(candidates.filter(it => it.failure), it => it.failure)];
+  const groups = [...groupBy(candidates.filter(it => it.failure), it => it.failure.outcome + gistOf(it.failure)).values()];
   if (!groups.length) return null;
   const andMore = (items, most, noun) => items.length > most && note(`And ${counted(items.length - most, noun)}.`);
-  const entry = ([{outcome, detail}, members]) => {
-    const lines = detail.split("\n");
-    const gist = lines.find(line => /error/i.test(line)) ?? lines[0];
+  const entry = members => {
+    const {outcome, detail} = members[0].failure;
+    const gist = gistOf({detail});
     return element("details", {className: "failure"},
         element("summary", {className: "clipped"},
                 element("b", {className: "bad"}, `${counted(members.length, "candidate")} ${outcome}`), gist && `: ${gist}`),
@@ -48,7 +51,7 @@ function failuresSection(candidates) {
         members.slice(0, MOST_CHOICES_FOR_A_REASON).map(it => box("", element("code", {}, it.settings.join(" ")))),
         andMore(members, MOST_CHOICES_FOR_A_REASON, "other candidate"));
   };
-  groups.sort((a, b) => b[1].length - a[1].length);
+  groups.sort((a, b) => b.length - a.length);
   return element("section", {}, element("h3", {}, "Candidates that failed"), groups.slice(0, MOST_REASONS).map(entry),
                  andMore(groups, MOST_REASONS, "other reason"));
 }
@@ -75,6 +78,6 @@ function caseView(item, reasons) {
     winnerBox(item),
     item.tuned && timesChart(item),
     ...searchSections(item, candidatesOf(item, reasons)),
-    item.checked && note(`The winner's output was checked (${item.checked}).`),
+    item.checked && note(`The winner's output was checked against: ${item.checked}.`),
   ];
 }

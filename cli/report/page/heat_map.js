@@ -3,8 +3,8 @@
 const MOST_VALUES = 32;
 const SLOWEST_SHADE = 4;  // Times the fastest. One scale for all cases shows a flat search as flat.
 
-/** From dark blue at 0, the fastest, to nearly white at 1. */
-const shade = slowness => `hsl(${214 - 24 * slowness}, 70%, ${32 + 62 * slowness}%)`;
+/** From dark blue at 0, the fastest, to pale at 1. */
+const shade = slowness => `hsl(${214 - 24 * slowness}, 70%, ${32 + 58 * slowness}%)`;
 
 /** The local size's extents and the settings that varied, each {title, of(candidate), count}. */
 function dimensionsOf(item, candidates) {
@@ -28,7 +28,7 @@ function valuesOf(dimension, candidates) {
 }
 
 function heatCell(members, fastest) {
-  if (!members) return element("td", {title: "not tried"});
+  if (!members) return element("td", {className: "untried", title: "not tried"}, "·");
   const best = fastestOf(members);
   const title = `${resultText(best)}\n${best.settings.join(" ")}\nthe best of ${counted(members.length, "candidate")}`;
   if (!best.time) return element("td", {className: "bad", title}, "✕");
@@ -46,7 +46,7 @@ function heatTable(candidates, across, down) {
   const isCut = Math.max(across.count, down.count) > MOST_VALUES;
   return [
     element("table", {},
-        element("tr", {}, heading(down.title ? `${down.title} ↓  ${across.title} →` : across.title, "col"),
+        element("tr", {}, heading(down.title ? `${down.title} ↓ \u2003${across.title} →` : across.title, "col"),
                 columns.map(value => heading(value || MISSING, "col"))),
         rows.map(row => element("tr", {}, heading(row, "row"),
                                 columns.map(column => heatCell(cells.get(JSON.stringify([column, row])), fastest))))),
@@ -71,7 +71,7 @@ function heatMap(item, candidates) {
       box("toolbar", element("h3", {}, extents.length ? "Time over local sizes" : "Time over settings"),
           dimensions.length > 2 && box("toolbar", pickers)),
       map,
-      note("µs of the best candidate in each cell: fastest", element("span", {className: "ramp", style: ramp}),
-           `${SLOWEST_SHADE}× slower. The winner is outlined; empty cells were not tried.`,
+      note("Shortest µs seen in each cell: best", element("span", {className: "ramp", style: ramp}),
+           `${SLOWEST_SHADE}× slower. The winner is outlined.`,
            onlyLocal && ` Every candidate had the local size ${onlyLocal.join("×").replace(/(×1)+$/, "")}.`));
 }
