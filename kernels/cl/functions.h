@@ -1,5 +1,6 @@
 // Elementary functions in F32, within OpenCL's error limits. A GPU's built-ins are as fast as memory, but
-// a CPU driver's may be several times slower, so CPU strategies use the series here.
+// a CPU driver's may be several times slower, so CPU strategies use the series here. Their terms are
+// summed in pairs, since a CPU would wait for each step of one long chain.
 #include "convert.h"
 
 #if TARGET_CPU && (defined(__FMA__) || defined(__aarch64__))
@@ -31,19 +32,18 @@ INLINE vfloat split_exponential(vfloat x, vint* exponent) {
   *exponent = AS(int, biased) - BIAS_BITS;
   const vfloat r = (x - whole * LN2_HIGH) - whole * LN2_LOW;
   // Fitted for the least relative error up to ln 2 / 2, where it is 0.22 * 2^-24.
-  vfloat series = r * 0.00138825224f + 0.00836656057f;
-  series = r * series + 0.041667201f;
-  series = r * series + 0.166665433f;
-  series = r * series + 0.499999981f;
-  return (r * r) * series + r;
+  const vfloat square = r * r;
+  const vfloat high = square * 0.00138825224f + (r * 0.00836656057f + 0.041667201f);
+  return square * (square * high + (r * 0.166665433f + 0.499999981f)) + r;
 }
 
 INLINE vfloat exponential(vfloat x) {
   if (LOCKSTEP) return exp(x);
   vint exponent;
-  const vfloat fraction = split_exponential(limit(x, -104.0f, 89.0f), &exponent) + 1.0f;
+  const vfloat fraction = split_exponential(limit(x, -104.0f, 89.0f), &exponent);
   // In two steps, so that results can overflow or be subnormal.
-  return fraction * power_of_two(exponent >> 1) * power_of_two(exponent - (exponent >> 1));
+  const vfloat root = power_of_two(exponent >> 1);
+  return (fraction * root + root) * power_of_two(exponent - (exponent >> 1));
 }
 
 // e^x for x <= 0, with subnormal results flushed.
@@ -70,7 +70,7 @@ INLINE vfloat hyperbolic_tangent(vfloat x) {
 INLINE vfloat join_logarithm(vfloat f, vfloat exponent) {
   const vfloat s = f / (f + 2.0f);
   const vfloat z = s * s;
-  const vfloat series = ((z * (2.0f / 9) + 2.0f / 7) * z + 2.0f / 5) * z + 2.0f / 3;
+  const vfloat series = (z * z) * (z * (2.0f / 9) + 2.0f / 7) + (z * (2.0f / 5) + 2.0f / 3);
   return exponent * LN2_HIGH + (f + (s * (z * series - f) + exponent * LN2_LOW));
 }
 
@@ -93,14 +93,12 @@ INLINE vfloat log_of_one_plus(vfloat x) {
 
 // (1 + erf(x / sqrt(2))) / 2. The logarithm of its tail is fitted for an absolute error of 0.33 * 2^-24.
 INLINE vfloat normal_distribution(vfloat x) {
-  const vfloat size = fabs(x);
-  vfloat series = size * -6.42372073e-07f + 1.18081566e-05f;
-  series = size * series - 5.90267691e-05f;
-  series = size * series - 0.000251403892f;
-  series = size * series + 0.00507913641f;
-  series = size * series - 0.036496653f;
-  series = size * series - 0.318269629f;
-  series = size * series - 0.797887837f;
+  const vfloat size = limit(fabs(x), -INFINITY, 16.0f);
+  const vfloat square = size * size;
+  const vfloat high =
+      square * (size * -6.42372073e-07f + 1.18081566e-05f) + (size * -5.90267691e-05f - 0.000251403892f);
+  const vfloat low = square * (size * 0.00507913641f - 0.036496653f) + (size * -0.318269629f - 0.797887837f);
+  const vfloat series = (square * square) * high + low;
   const vfloat tail = 0.5f * decay_of(size * series);
   return x < 0.0f ? tail : 1.0f - tail;
 }
