@@ -118,7 +118,10 @@ double Explorer::seconds_to_decide() const {
   };
   const double final_batches =
       static_cast<double>(assignment_.mode.finalists) * assignment_.mode.final_passes;
-  return (final_batches + kDuelPasses) * batch(ranking.front()) + kDuelPasses * batch(trials_.all().front());
+  const Contender* incumbent = trials_.all().front();
+  const double its_passes =
+      is_outclassed(incumbent->cost, ranking.front()->cost) ? kOutclassedPasses : kDuelPasses;
+  return (final_batches + kDuelPasses) * batch(ranking.front()) + its_passes * batch(incumbent);
 }
 
 bool Explorer::explore(double end) {
@@ -126,7 +129,8 @@ bool Explorer::explore(double end) {
   double last_round = 0;
   while (true) {
     const double began = bench_.now();
-    const bool late = began + last_round + seconds_to_decide() >= end;
+    // A round that can be abandoned is worth a try even if the last one took longer than is left.
+    const bool late = began + (check_each_ ? last_round / 2 : last_round) + seconds_to_decide() >= end;
     if (late && round_.empty()) return false;
     if (!late) enter_proposals(true);
     if (round_.empty()) return true;

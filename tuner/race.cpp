@@ -82,8 +82,10 @@ Contender* run_final(Trials& trials, const std::vector<Contender*>& finalists, i
   for (int pass = 0; pass < passes && lanes.size() > 1; ++pass) {
     run_pass(trials, lanes, pass, kDecidingBatch);
     std::erase_if(lanes, [](const Lane& lane) { return !lane.running; });
+    const double best_us = lanes.empty() ? 0 : std::ranges::min_element(lanes, {}, &Lane::best)->best();
+    std::erase_if(lanes, [&](const Lane& lane) { return is_outclassed(lane.best(), best_us); });
     if (pass + 1 < kPassesBeforeDropping || lanes.empty()) continue;
-    const double bar = kFinalLoss * std::ranges::min_element(lanes, {}, &Lane::best)->best();
+    const double bar = kFinalLoss * best_us;
     std::erase_if(lanes, [&](const Lane& lane) { return lane.best() > bar; });
   }
   if (lanes.empty()) return nullptr;
@@ -96,11 +98,16 @@ Duel run_duel(Trials& trials, Contender& challenger, Contender& incumbent, int m
   Duel duel;
   // The outcome is looked at only after 7, 15, 31... passes, since each look is a chance to be fooled.
   for (int pass = 0, look = kFewestPasses; std::ranges::all_of(lanes, &Lane::running); look = 2 * look + 1) {
-    for (; pass < look; ++pass) run_pass(trials, lanes, pass, kDecidingBatch);
+    for (; pass < look; ++pass) {
+      run_pass(trials, lanes, pass, kDecidingBatch);
+      if (pass + 1 == kOutclassedPasses && is_outclassed(lanes[1].best(), lanes[0].best()))
+        lanes[1].running = false;
+    }
     const Timing ratio = paired_ratio(lanes[0].samples, lanes[1].samples);
     const bool last = 2 * look + 1 > most_passes;
     const double needed = look == kFewestPasses && !last ? kPlainGain : kSmallestGain;
-    duel.challenger_wins = ratio.high_us < 1 - needed;
+    const bool outclassed = !lanes[1].running && !incumbent.failed();
+    duel.challenger_wins = outclassed || ratio.high_us < 1 - needed;
     const bool hopeless = (look == kFewestPasses ? ratio.low_us : ratio.median_us) > 1 - 2 * kSmallestGain;
     if (duel.challenger_wins || hopeless || last) break;
   }

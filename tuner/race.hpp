@@ -10,6 +10,13 @@ namespace acl_tune {
 inline constexpr double kScreeningBatch = 1e-3;  ///< Seconds.
 inline constexpr double kDecidingBatch = 2e-3;
 
+/// Whether a call is so long, and so much longer than its rival's, that measuring it well would be a waste.
+inline bool is_outclassed(double microseconds, double rival_us) {
+  return microseconds > 2e4 && microseconds > 4 * rival_us;
+}
+/// What a duel takes then.
+inline constexpr int kOutclassedPasses = 2;
+
 /// Gives each newcomer a cost from a few short batches, and fewer if it clearly loses. The leader so far
 /// runs with them, and ties their costs to the earlier ones.
 void screen(Trials& trials, const std::vector<Contender*>& newcomers);

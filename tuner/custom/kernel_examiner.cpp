@@ -89,8 +89,10 @@ std::optional<std::string> KernelExaminer::run_once(const Runner& run) {
   }
   spoilt_ = true;
   announce(Stage::launching);
+  const double began = seconds_now();
   run(memory_);
   device.finish();
+  microseconds_ = 1e6 * (seconds_now() - began);
   announce(Stage::computing);
   for (std::size_t i = 0; i < margined_.size(); ++i) {
     if (auto error = find_write_to_margin(i)) return error;

@@ -25,6 +25,9 @@ class KernelExaminer {
   /// `repeatedly` gives a race many chances to show.
   std::optional<std::string> find_error(const Runner& run, bool repeatedly);
 
+  /// Of the latest call.
+  [[nodiscard]] double microseconds() const { return microseconds_; }
+
  private:
   std::optional<std::string> run_once(const Runner& run);
   [[nodiscard]] std::optional<std::string> find_write_to_margin(std::size_t buffer) const;
@@ -39,6 +42,7 @@ class KernelExaminer {
   std::vector<cl::Buffer> buffers_;
   CallMemory memory_;
   std::vector<Bytes> after_;
+  double microseconds_ = 0;
   bool has_standard_ = false;
   bool spoilt_ = true;  ///< Whether more than the outputs has to be restored.
 };

@@ -6,6 +6,7 @@
 #include "compiler/session.hpp"
 #include "runtime/core/error.hpp"
 #include "tuner/custom/standard.hpp"
+#include "tuner/race.hpp"
 #include "tuner/statistics.hpp"
 
 namespace acl_tune {
@@ -35,6 +36,8 @@ void WorkerBench::select(const Case& item, const Problem& problem) {
   kernel_ = item.operation->description();
   standard_.clear();
   timed_.clear();
+  checked_us_.clear();
+  fastest_us_ = kForever;
   case_text_ = case_text(item);
   case_loaded_ = false;
   too_large_.clear();
@@ -134,7 +137,12 @@ Message WorkerBench::run_candidate(const Choice& choice, const Message& request,
 
 double WorkerBench::time(const Choice& choice, double seconds) {
   const Message request = Message::of(RequestKind::time, choice.text(), seconds);
-  const auto microseconds = run_candidate(choice, request, Stage::launching).read<double>();
+  // The call that was checked may have shown already that this one is far too slow.
+  const auto checked = checked_us_.extract(choice);
+  const double microseconds = checked && is_outclassed(checked.mapped(), fastest_us_)
+                                  ? checked.mapped()
+                                  : run_candidate(choice, request, Stage::launching).read<double>();
+  fastest_us_ = std::min(fastest_us_, microseconds);
   slowest_us_ = std::max(slowest_us_, microseconds);
   timed_.insert(choice);
   return microseconds;
@@ -163,15 +171,17 @@ void WorkerBench::settle_kernel_standard() {
 std::string WorkerBench::check(const Choice& choice) {
   if (kernel_ != nullptr && standard_.empty()) settle_kernel_standard();
   // One that is checked after it was timed is about to win, so a race in it gets many chances to show.
-  const std::string standard =
-      examine(choice, Message::of(RequestKind::check, choice.text(), timed_.contains(choice)));
-  return kernel_ != nullptr ? standard_ : standard;
+  Message reply = examine(choice, Message::of(RequestKind::check, choice.text(), timed_.contains(choice)));
+  if (kernel_ == nullptr) return reply.read<std::string>();
+  if (!timed_.contains(choice) && builds_.launches_at_once(plan_of(choice)))
+    checked_us_[choice] = reply.read<double>();
+  return standard_;
 }
 
-std::string WorkerBench::examine(const Choice& choice, const Message& request) {
+Message WorkerBench::examine(const Choice& choice, const Message& request) {
   Message reply = run_candidate(choice, request, Stage::computing);
   const auto error = reply.read<std::string>();
-  if (error.empty()) return reply.read<std::string>();
+  if (error.empty()) return reply;
   // On a processor, its stray writes may have hit the worker itself.
   if (device_.info.limits.kind != DeviceKind::gpu) timer_.stop();
   throw CandidateFailure(Outcome::wrong_result, error);

@@ -43,7 +43,7 @@ class WorkerBench : public TestBench {
 
   [[nodiscard]] Plan plan_of(const Choice& choice) const;
   void settle_kernel_standard();
-  std::string examine(const Choice& choice, const Message& request);
+  Message examine(const Choice& choice, const Message& request);
   void load_case();
   void load_candidate(const Choice& choice, const Plan& plan);
   Message run_candidate(const Choice& choice, const Message& request, Stage stage);
@@ -66,6 +66,8 @@ class WorkerBench : public TestBench {
   const Description* kernel_ = nullptr;  ///< If the case is a user's kernel.
   std::string standard_;                 ///< What that is checked against, once it is settled.
   std::set<Choice> timed_;
+  std::map<Choice, double> checked_us_;  ///< Of those that have been checked and not yet timed.
+  double fastest_us_ = kForever;
   std::string case_text_;
   bool case_loaded_ = false;
   std::set<Choice> loaded_;

@@ -126,18 +126,20 @@ class Handler {
     };
   }
 
-  /// Makes a candidate, or else the reference kernel, the standard of a user's kernel. Replies like check().
+  /// Makes a candidate, or else the reference kernel, the standard of a user's kernel. Replies with the
+  /// error.
   Message adopt(Message& request) {
     const auto error = request.read<bool>() ? kernel_examiner().adopt(runner_of(read_choice(request)))
                                             : kernel_examiner().adopt_reference_kernel();
-    return Message::of(error.value_or(""), "");
+    return Message::of(error.value_or(""));
   }
 
-  /// Replies with the error, which is empty if there is none, and the standard.
+  /// Replies with the error, which is empty if there is none, then the standard or a user's kernel's time.
   Message check(Message& request) {
     const Runner run = runner_of(read_choice(request));
     if (loaded_.item.operation->description() != nullptr) {
-      return Message::of(kernel_examiner().find_error(run, request.read<bool>()).value_or(""), "");
+      const auto error = kernel_examiner().find_error(run, request.read<bool>());
+      return Message::of(error.value_or(""), kernel_examiner().microseconds());
     }
     if (!loaded_.examiner) {
       loaded_.make_room();
