@@ -190,6 +190,6 @@ kernel void normalize_images(global const uchar* x, global uchar* y, global floa
       store_statistics(y, at, images.variance_offset, sink, moments.mean, variance_of(moments));
     }
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
+  barrier(BEFORE_WRITING);
   if (sink == NORMALIZE) write_normalized(span, tables, affine, (int)images.stream);
 }

@@ -11,6 +11,9 @@
 #define GROUP_ATTRIBUTE
 #endif
 
+// In place, a member goes on to overwrite values that others have read.
+#define BEFORE_WRITING (CLK_LOCAL_MEM_FENCE | (IN_PLACE ? CLK_GLOBAL_MEM_FENCE : 0))
+
 #if SCALAR_STATISTICS
 typedef float stat;
 #else
@@ -66,7 +69,7 @@ INLINE stat team_sum(stat value, Team team, local stat* scratch, int turn) {
       value += scratch[first + i * team.stride];
     scratch[group_size + item] = value;
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
+  barrier(BEFORE_WRITING);
   value = 0.0f;
   for (int i = 0; i < leaders; ++i) value += scratch[group_size + first + i * team.stride];
   return value;

@@ -41,7 +41,7 @@ INLINE void process_statistics(local float* values, local float* scratch, Tile t
 // An item holds a whole row of a constant `length` in registers.
 INLINE void process_tiny_rows(local float* values, Tile tile, Affine affine, int length) {
   // Items that would meet in a bank of local memory start at different places in their rows.
-  const int turn = (length & (length - 1)) == 0 ? ITEM_NUMBER * length / 32 : 0;
+  const int turn = length % 2 == 0 && length != 6 ? ITEM_NUMBER * length / 32 : 0;
   ROLLED for (int row = ITEM_NUMBER; row < tile.cells; row += GROUP_SIZE) {
 #define OWN(k) values[row * length + ((k) ^ (turn & (length - 1)))]
     float own[8], sum = 0.0f, squares = 0.0f;

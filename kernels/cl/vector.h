@@ -1,7 +1,11 @@
 // Vectors of VEC lanes (1, 2, 4, 8 or 16), and the element types that options can name.
 // Kernels hold every element in a 32-bit lane: integers widened, floats as their bits.
 
+#if NO_INLINING
+#define INLINE static __attribute__((noinline))
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define UNROLL _Pragma("unroll")
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)

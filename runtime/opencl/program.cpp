@@ -18,6 +18,12 @@ void finish_build(const cl::Program& program, const cl::Device& device, const st
        log.empty() ? "" : "\n", log);
 }
 
+/// Oclgrind cannot run the notes on aliasing that its own compiler leaves when it inlines our functions.
+std::string options_for(const Family& family, const cl::Device& device) {
+  const bool is_simulator = family.batchable && device.getInfo<CL_DEVICE_VENDOR>() == "University of Bristol";
+  return is_simulator ? family.build_options + " -DNO_INLINING=1" : family.build_options;
+}
+
 }  // namespace
 
 cl::Program build_program(const cl::Context& context, const cl::Device& device,
@@ -27,7 +33,7 @@ cl::Program build_program(const cl::Context& context, const cl::Device& device,
   check(status, "clCreateProgramWithSource");
   const Variant& first = variants.front();
   const std::string others = variants.size() > 1 ? fmt::format(" and {} more", variants.size() - 1) : "";
-  finish_build(program, device, first.family->build_options, "building " + first.label() + others);
+  finish_build(program, device, options_for(*first.family, device), "building " + first.label() + others);
   return program;
 }
 

@@ -61,22 +61,18 @@ class ElementwiseProblem final : public Problem {
     const bool loop = choice.word("strategy") == "loop";
     const std::int64_t items = choice.number("items");
     const std::int64_t local = choice.number("local");
-    const bool cpu = limits.kind == DeviceKind::cpu;
-    if (!variant(choice) || loop != (items > kMostGridItems) || loop != (local == 1) || (loop && !cpu))
-      return false;
-    if (choice.word("scope") != default_choice(limits).word("scope")) return false;
+    if (!variant(choice) || choice.word("scope") != default_choice(limits).word("scope")) return false;
     if (choice.number("stream") != 0 && !may_stream(bytes_, limits)) return false;
-    if (loop ? items > kLeastLoopItems && items / 4 >= nest_.vector_count(kCpuVec)
-             : items > 1 &&
-                   (choice.word("scope") == "dense" ||
-                    items * limits.compute_units * local > nest_.vector_count(choice.number("vec")))) {
-      return false;
+    const bool cpu = limits.kind == DeviceKind::cpu;
+    const std::int64_t vectors = nest_.vector_count(choice.number("vec"));
+    if (loop) {
+      if (!cpu || local != 1 || items < kLeastLoopItems || (items > kLeastLoopItems && items / 4 >= vectors)) return false;
+    } else {
+      const bool may_repeat = choice.word("scope") != "dense" && items * local * limits.compute_units <= vectors;
+      if (local == 1 || items > (may_repeat ? kMostGridItems : 1)) return false;
+      const bool is_likely = cpu ? local == 64 && items == 1 && nest_.has_short_lines(kCpuVec) : is_one_of(local, {64, 128, 256});
+      if (breadth == Breadth::likely && !is_likely) return false;
     }
-    if (breadth == Breadth::likely) {
-      if (cpu ? !loop && !(local == 64 && items == 1 && nest_.has_short_lines(kCpuVec))
-              : !is_one_of(local, {64, 128, 256}))
-        return false;
-      }
     return plan(choice, limits).has_value();
   }
 

@@ -1,6 +1,8 @@
 #include "runtime/planning/tactics.hpp"
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 #include "runtime/planning/common.hpp"
 #include "runtime/planning/images.hpp"
@@ -67,13 +69,9 @@ ReductionTactic Tactics::usual_on_gpu() const {
     if (suits(tiles)) return tiles;
   }
   if (channels_ == 1) {
-    const bool large = prefers_large_group();
-    return completed({.teams = true,
-                      .vec = gpu_vec_,
-                      .block = large ? kMostValuesHeld / gpu_vec_ : 4,
-                      .local = !large                     ? 0
-                               : values_ > 16 * kKilobyte ? 128 * gpu_vec_
-                                                          : 512});
+    if (!prefers_large_group()) return completed({.teams = true, .vec = gpu_vec_, .block = 4});
+    const std::int64_t local = values_ > 16384 ? 128 * gpu_vec_ : 512;
+    return completed({.teams = true, .vec = gpu_vec_, .block = kMostValuesHeld / gpu_vec_, .local = local});
   }
   if (cell > 0 && prefers_images()) {
     const bool large = limits_.max_group_size >= 1024 && cell * reduction_.element_bytes <= 256 * kKilobyte &&
@@ -128,6 +126,10 @@ ReductionTactic Tactics::completed(ReductionTactic tactic) const {
   if (!is_well_formed(tactic)) return tactic;
   if (tactic.lanes == Lanes::tiles) return completed_tiles(tactic);
   if (tactic.lanes == Lanes::images) return completed_images(tactic);
+  return completed_segments(tactic, is_winner);
+}
+
+ReductionTactic Tactics::completed_segments(ReductionTactic tactic, bool is_winner) const {
   if (tactic.teams || tactic.split == 0) tactic.split = wants_split(tactic);
   if (tactic.teams) {
     tactic.rounds = tactic.split > 0 ? 1 : std::min<std::int64_t>(tactic.rounds, 2);
@@ -153,11 +155,12 @@ std::int64_t Tactics::usual_width(const ReductionTactic& tactic) const {
   if (tactic.lanes == Lanes::tiles) {
     if (!tactic.teams) return values_ > 8 && values_ <= 64 ? 4 : 8;
     if (bytes_ < 1024 * kKilobyte) return 1;
-    return values_ * channels_ <= 8                                           ? 2
-           : channels_ > 1 && values_ * channels_ > tactic.local * tactic.vec ? 8
-                                                                              : 4;
+    const std::int64_t cell = values_ * channels_;
+    if (cell <= 8) return 2;
+    return channels_ > 1 && cell > tactic.local * tactic.vec ? 8 : 4;
   }
-  return !tactic.columns() || !tactic.teams ? 1 : values_ <= 16 ? 32 : values_ <= 256 ? 16 : 8;
+  if (!tactic.columns() || !tactic.teams) return 1;
+  return values_ <= 16 ? 32 : values_ <= 256 ? 16 : 8;
 }
 
 /// A CPU streams very slowly to cache lines that it has just read, or also writes in the ordinary way.
@@ -240,14 +243,11 @@ void Tactics::settle_split(ReductionTactic& tactic) const {
 bool Tactics::suits(const ReductionTactic& tactic) const {
   if (tactic.lanes <= Lanes::columns) return tactic.lanes == plain_lanes();
   const std::optional<Plan> plan = plan_tactic(reduction_, tactic);
-  if (!plan) return false;
-  std::int64_t local_memory = 0;
-  for (const Argument& argument : plan->launches[0].arguments) {
-    if (argument.kind == Argument::Kind::local_memory)
-      local_memory += static_cast<std::int64_t>(argument.number);
-  }
   // NVIDIA's driver keeps a few bytes for itself.
-  return local_memory < limits_.local_memory - 256;
+  const auto add_local = [](std::size_t bytes, const Argument& argument) {
+    return argument.kind == Argument::Kind::local_memory ? bytes + argument.number : bytes;
+  };
+  return plan && std::cmp_less(std::accumulate(plan->launches[0].arguments.begin(), plan->launches[0].arguments.end(), std::size_t{256}, add_local), limits_.local_memory);
 }
 
 bool Tactics::trusts(const ReductionTactic& tactic) const {
@@ -260,65 +260,6 @@ bool Tactics::trusts(const ReductionTactic& tactic) const {
   if (tactic.lanes == plain.lanes) return true;
   // Between rows of a middling length and tiles there is little to choose, so the winner knows best.
   return channels_ == 1 && values_ > 64 && values_ <= 1024;
-}
-
-bool Tactics::is_distinct(const ReductionTactic& tactic) const {
-  if (tactic.teams ? tactic.local < 32 : tactic.local != 1) return false;
-  if (tactic.stream && (!may_stream(bytes_, limits_) || reduction_.sink != Sink::normalize)) return false;
-  ReductionTactic fewer_rounds = tactic;
-  if (tactic.rounds > 1) fewer_rounds.rounds = std::ranges::lower_bound(kRounds, tactic.rounds)[-1];
-  if (tactic.lanes == Lanes::tiles) {
-    const TileDivision division = divide_into_tiles(reduction_, tactic);
-    ReductionTactic narrower = tactic;
-    narrower.width /= 2;
-    return tactic.split == 0 && suits(tactic) && division != divide_into_tiles(reduction_, narrower) &&
-           (tactic.rounds == 1 || division != divide_into_tiles(reduction_, fewer_rounds));
-  }
-  if (tactic.lanes == Lanes::images) {
-    const ImageDivision division = divide_images(reduction_, tactic);
-    return tactic.width == 1 && tactic.split == (division.segments > 1) &&
-           (tactic.rounds == 1 || division != divide_images(reduction_, fewer_rounds));
-  }
-  if (!suits(tactic)) return false;
-  ReductionTactic settled = tactic;
-  if (tactic.split > 0) settle_split(settled);
-  if (settled.split != tactic.split || settled.rounds != tactic.rounds) return false;
-  const Division division = divide_work(reduction_, tactic);
-  const bool has_width = tactic.columns() && tactic.teams;
-  if (tactic.width != (has_width ? std::min<std::int64_t>(tactic.local / division.team, 32) : 1))
-    return false;
-  return tactic.rounds == 1 || divide_work(reduction_, fewer_rounds) != division;
-}
-
-bool Tactics::is_likely(const ReductionTactic& tactic) const {
-  if (tactic.teams == (limits_.kind == DeviceKind::cpu)) return false;
-  if (tactic.lanes == Lanes::images && tactic.teams) return tactic.local >= 64 && tactic.rounds <= 64;
-  if (tactic.lanes == Lanes::images)
-    return tactic.rounds == 1 ? values_ * channels_ >= 16384 : tactic.rounds >= 16;
-  if (tactic.lanes == Lanes::tiles) {
-    if (!tactic.teams) return tactic.width >= 4 && is_one_of(tactic.rounds, {4, 64});
-    return tactic.local >= 64 && tactic.rounds <= 4 && tactic.width <= 16;
-  }
-  const Division division = divide_work(reduction_, tactic);
-  if (!tactic.teams) {
-    const bool fills_cores = division.units >= 8 * limits_.compute_units * division.segments;
-    if (tactic.split > 0 && !tactic.columns() && fills_cores) return false;
-    return tactic.rounds >= (tactic.split > 0 && tactic.columns() ? 2 : 8) ||
-           division.units == division.units_per_item;
-  }
-  if (tactic.local < 64 || tactic.rounds > 64) return false;
-  if (tactic.local > kLargestOrdinaryGroup &&
-      (tactic.split > 0 || division.team * tactic.width < tactic.local))
-    return false;
-  if (tactic.columns() && tactic.width * tactic.vec * reduction_.element_bytes < 32 &&
-      tactic.width * tactic.vec < channels_)
-    return false;
-  if (tactic.split > 0 && (tactic.local < 128 || tactic.rounds > 16)) return false;
-  if (tactic.split == 0 && tactic.rounds > 2 && division.team * tactic.width < tactic.local) return false;
-  const bool starves = wants_split(tactic);
-  return tactic.split > 0
-             ? starves || division.vectors > 8 * division.team * tactic.block || division.fold > 1
-             : !starves || division.vectors <= 256 * division.team;
 }
 
 }  // namespace acl_tune

@@ -43,6 +43,8 @@ class Tactics {
   [[nodiscard]] Lanes plain_lanes() const { return channels_ > 1 ? Lanes::columns : Lanes::rows; }
   [[nodiscard]] ReductionTactic usual_on_cpu() const;
   [[nodiscard]] ReductionTactic usual_on_gpu() const;
+  [[nodiscard]] bool is_likely_on_cpu(const ReductionTactic& tactic) const;
+  [[nodiscard]] bool is_likely_on_gpu(const ReductionTactic& tactic) const;
   [[nodiscard]] bool prefers_tiles() const;
   [[nodiscard]] bool prefers_large_group() const;
   [[nodiscard]] bool prefers_images() const;
@@ -51,6 +53,7 @@ class Tactics {
   [[nodiscard]] bool suits_streaming(const ReductionTactic& tactic) const;
   [[nodiscard]] ReductionTactic completed_tiles(ReductionTactic tactic) const;
   [[nodiscard]] ReductionTactic completed_images(ReductionTactic tactic) const;
+  [[nodiscard]] ReductionTactic completed_segments(ReductionTactic tactic, bool is_winner) const;
   [[nodiscard]] bool wants_split(const ReductionTactic& tactic) const;
   void settle_split(ReductionTactic& tactic) const;
 
