@@ -20,7 +20,7 @@ void finish_build(const cl::Program& program, const cl::Device& device, const st
 
 /// Oclgrind cannot run the notes on aliasing that its own compiler leaves when it inlines our functions.
 std::string options_for(const Family& family, const cl::Device& device) {
-  const bool is_simulator = family.batchable && device.getInfo<CL_DEVICE_VENDOR>() == "University of Bristol";
+  const bool is_simulator = family.batchable && device.getInfo<CL_DEVICE_VENDOR>() == "Oclgrind";
   return is_simulator ? family.build_options + " -DNO_INLINING=1" : family.build_options;
 }
 
