@@ -125,10 +125,8 @@ void sweep(const Span& span, const Constants& constants) {
   if (aligns) start.advance(gap / Op::kOutputBytes, period);
   const bool has_head = start.index != 0;
   const bool has_tail = (span.count - start.index) % Op::kStep != 0;
-  typename Op::Result head[1]{};
-  typename Op::Result tail[1]{};
-  if (has_head) head[0] = op.compute(first, 0);
-  if (has_tail) tail[0] = op.compute(last, 0);
+  const typename Op::Result tail[] = {op.compute(last, 0)};
+  const typename Op::Result head[] = {has_head ? op.compute(first, 0) : tail[0]};
 
   if (kHasStreaming && span.stream && aligns && (!kStreamsSum<Op> || bytes_to_alignment(span.sum) == gap)) {
     take_all_steps<Op, kHasStreaming>(span, constants, start);

@@ -20,7 +20,6 @@ constexpr std::int64_t kFewestBytesPerThread = 16 << 10;
 constexpr std::int64_t kAssumedCacheBytes = 4 << 20;
 // Blocks keep fast and slow cores equally busy, but cost time where all cores are alike.
 constexpr std::array<std::int64_t, 4> kBlocks = {0, 1 << 16, 1 << 19, 1 << 22};
-constexpr int kDefaultUnroll = 4;
 
 Choice to_choice(const Tuning& tuning) {
   return Choice()
@@ -80,7 +79,7 @@ class HostProblem final : public Problem {
     // In place, the lines to be written are in the cache already.
     const bool in_place =
         std::ranges::any_of(call_.outputs, [](const Tensor& out) { return out.alias.has_value(); });
-    Tuning tuning{targets_.back(), kDefaultUnroll, bytes_ / kBytesPerThread};
+    Tuning tuning{targets_.back(), default_unroll(), bytes_ / kBytesPerThread};
     tuning.stream = exceeds_cache && !in_place && can_stream(tuning.target);
     if (call_.op == "copy" && !tuning.stream) tuning.target = Target::plain;  // That is, the C library's.
     return to_choice(fitted(tuning, limits));
@@ -88,7 +87,7 @@ class HostProblem final : public Problem {
 
   /// One thread, which also needs the least workspace.
   [[nodiscard]] Choice generic_choice(const Limits& limits) const override {
-    return to_choice(fitted({targets_.back(), kDefaultUnroll}, limits));
+    return to_choice(fitted({targets_.back(), default_unroll()}, limits));
   }
 
   /// Target, unrolling and a limit on threads carry over; the rest follows this size. A winner
@@ -136,6 +135,11 @@ class HostProblem final : public Problem {
  private:
   static std::int64_t cache_bytes(const Limits& limits) {
     return limits.cache_bytes > 0 ? limits.cache_bytes : kAssumedCacheBytes;
+  }
+
+  /// Four steps with two quantised outputs do not fit the registers.
+  [[nodiscard]] int default_unroll() const {
+    return call_.outputs.size() > 1 && info(call_.outputs[0].dtype).is_quantized ? 2 : 4;
   }
 
   [[nodiscard]] std::int64_t most_threads(const Limits& limits) const {
