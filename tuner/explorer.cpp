@@ -29,7 +29,6 @@ Explorer::Explorer(const Assignment& assignment, Trials& trials)
       bench_(trials.bench()),
       space_(assignment.problem, assignment.limits, assignment.mode.breadth),
       check_each_(is_users_kernel(assignment)),
-      search_(space_.search_space(!check_each_), assignment.seed),
       most_candidates_(assignment.mode.candidates),
       effort_left_(assignment.mode.effort),
       screening_left_(check_each_ ? 0 : assignment.mode.screening_seconds) {
@@ -37,18 +36,42 @@ Explorer::Explorer(const Assignment& assignment, Trials& trials)
     most_candidates_ = assignment.most_candidates.value_or(
         std::isfinite(assignment.seconds) ? SIZE_MAX : assignment.mode.candidates_in_large_space);
     effort_left_ = HUGE_VAL;
+    start_search(space_.search_space());
+  } else {
+    unsearched_ = ChoiceSpace(assignment.problem, assignment.limits, Breadth::all).list(SIZE_MAX);
+    search_among([&](const Choice& choice) { return space_.contains(choice); });
   }
-  for (const Contender* candidate : trials.all()) {
+  for (const Contender* candidate : trials.all()) count_screening(*candidate);
+}
+
+void Explorer::start_search(SearchSpace space) {
+  search_.emplace(std::move(space), assignment_.seed);
+  for (const Contender* candidate : trials_.all()) {
     if (candidate->failed() || candidate->cost > 0) tell_search(*candidate);
   }
 }
 
-void Explorer::tell_search(const Contender& candidate) {
+bool Explorer::search_among(const std::function<bool(const Choice&)>& passes) {
+  std::vector<Point> points;
+  std::erase_if(unsearched_, [&](const Choice& choice) {
+    const std::optional<Point> point = passes(choice) ? space_.point(choice) : std::nullopt;
+    if (point) points.push_back(*point);
+    return point.has_value();
+  });
+  const bool any = !points.empty();
+  if (any || !search_) start_search({space_.search_space().axes, {}, std::move(points)});
+  return any;
+}
+
+void Explorer::count_screening(const Contender& candidate) {
   // Two calls warm it up and size its batches.
   const auto batches = static_cast<double>(candidate.trial.samples_us.size());
   screening_left_ -= batches * std::max(kScreeningBatch, candidate.cost / 1e6) + 2 * candidate.cost / 1e6;
+}
+
+void Explorer::tell_search(const Contender& candidate) {
   if (const std::optional<Point> point = space_.point(candidate.choice())) {
-    search_.record(*point, candidate.failed() ? std::nullopt : std::optional(candidate.cost));
+    search_->record(*point, candidate.failed() ? std::nullopt : std::optional(candidate.cost));
   }
 }
 
@@ -85,7 +108,7 @@ void Explorer::enter_proposals(bool within_allowance) {
     return affordable(effort) ? kScreeningEffort + effort : kOutOfReach;
   };
   while (round_.size() < bench_.appetite() && (!within_allowance || has_room())) {
-    const std::optional<Point> point = search_.propose(check_each_ ? Search::Effort() : weigh);
+    const std::optional<Point> point = search_->propose(check_each_ ? Search::Effort() : weigh);
     if (!point) return;
     const Choice choice = space_.choice(*point);
     if (!affordable(bench_.effort(choice))) return;
@@ -100,7 +123,10 @@ void Explorer::run_round() {
   }
   screen(trials_, newcomers);
   trials_.save();
-  for (const Contender* candidate : newcomers) tell_search(*candidate);
+  for (const Contender* candidate : newcomers) {
+    count_screening(*candidate);
+    tell_search(*candidate);
+  }
   const std::vector<Contender*> ranking = trials_.ranking();
   if (!ranking.empty()) {
     std::erase(leaders_, ranking.front());
@@ -133,6 +159,8 @@ bool Explorer::explore(double end) {
     const bool late = began + (check_each_ ? last_round / 2 : last_round) + seconds_to_decide() >= end;
     if (late && round_.empty()) return false;
     if (!late) enter_proposals(true);
+    const auto is_built = [&](const Choice& choice) { return bench_.effort(choice) == 0; };
+    if (round_.empty() && has_room() && search_among(is_built)) continue;
     if (round_.empty()) return true;
     // Nothing says how long a user's kernel takes to build or run, and one slow round must not cost the
     // winner.
@@ -145,6 +173,7 @@ bool Explorer::explore(double end) {
 
 bool Explorer::explore_further() {
   enter_proposals(false);
+  if (round_.empty() && search_among([](const Choice&) { return true; })) enter_proposals(false);
   if (round_.empty()) return false;
   run_round();
   return true;

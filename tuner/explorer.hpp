@@ -9,7 +9,7 @@
 namespace acl_tune {
 
 /// Screens a problem's candidates in rounds: first the default and known winners, then what a search
-/// proposes.
+/// proposes among the likely choices, and last among the others that need no compiling.
 class Explorer {
  public:
   Explorer(const Assignment& assignment, Trials& trials);
@@ -23,12 +23,16 @@ class Explorer {
   [[nodiscard]] const std::vector<Contender*>& leaders() const { return leaders_; }
 
  private:
+  void start_search(SearchSpace space);
+  /// Searches the unsearched choices that pass, in place of the others. False if none does.
+  bool search_among(const std::function<bool(const Choice&)>& passes);
   void enter(const Choice& choice);
   void enter_seeds();
   void enter_proposals(bool within_allowance);
   [[nodiscard]] bool has_room() const;
   double effort_at(const Point& point);
   void run_round();
+  void count_screening(const Contender& candidate);
   void tell_search(const Contender& candidate);
   [[nodiscard]] double seconds_to_decide() const;
 
@@ -37,7 +41,9 @@ class Explorer {
   TestBench& bench_;
   ChoiceSpace space_;
   bool check_each_;
-  Search search_;
+  std::optional<Search> search_;
+  std::vector<Choice>
+      unsearched_;  ///< Of a built-in kernel: the distinct choices that no search has been given.
   std::size_t most_candidates_;
   double effort_left_;
   double screening_left_;

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::array<Mode, 3> kModes = {{
     {"rapid", 1, Breadth::likely, 16, 0.1, 0.8, 32, 2, 5, 15},
-    {"normal", 2, Breadth::likely, 64, 1.5, 2.4, 160, 4, 9, 31},
+    {"normal", 2, Breadth::likely, 64, 1.5, 2.4, 160, 4, 9, 63},
     {"exhaustive", 3, Breadth::all, SIZE_MAX, HUGE_VAL, HUGE_VAL, SIZE_MAX, 8, 21, 63},
 }};
 

@@ -29,14 +29,9 @@ bool ChoiceSpace::contains(const Choice& choice) const {
   return problem_.worth_trying(choice, limits_, breadth_);
 }
 
-SearchSpace ChoiceSpace::search_space(bool listed) const {
+SearchSpace ChoiceSpace::search_space() const {
   SearchSpace space{{}, [this](const Point& point) { return contains(choice(point)); }};
   for (const Axis& axis : axes_) space.axes.push_back(axis.values);
-  if (!listed) return space;
-  std::vector<Point>& points = space.listed.emplace();
-  for (const Choice& found : list(SIZE_MAX)) {
-    if (std::optional<Point> at = point(found)) points.push_back(std::move(*at));
-  }
   return space;
 }
 

@@ -19,8 +19,8 @@ class ChoiceSpace {
   /// Empty if the choice has a value that no axis offers. An axis that it lacks counts as 0.
   [[nodiscard]] std::optional<Point> point(const Choice& choice) const;
   [[nodiscard]] bool contains(const Choice& choice) const;
-  /// Refers to this object. `listed` suits a space with few variants, however many settings are illegal.
-  [[nodiscard]] SearchSpace search_space(bool listed) const;
+  /// Refers to this object.
+  [[nodiscard]] SearchSpace search_space() const;
   /// Up to `most` choices that agree with all of `fixed`, in the order of the axes.
   [[nodiscard]] std::vector<Choice> list(std::size_t most, const Choice& fixed = {}) const;
 

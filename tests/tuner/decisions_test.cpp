@@ -38,10 +38,14 @@ class Toy final : public Problem {
   [[nodiscard]] Choice default_choice(const Limits&) const override { return kDefault; }
   [[nodiscard]] Choice generic_choice(const Limits&) const override { return kDefault; }
   [[nodiscard]] Choice adapt(const Choice& choice, const Limits&) const override { return choice; }
-  [[nodiscard]] bool worth_trying(const Choice&, const Limits&, Breadth) const override { return true; }
+  [[nodiscard]] bool worth_trying(const Choice& choice, const Limits&, Breadth breadth) const override {
+    return breadth == Breadth::all || is_likely(choice);
+  }
   [[nodiscard]] std::optional<Variant> variant(const Choice& choice) const override {
     return Variant{family_, Settings().set("VEC", choice.word("vec"))};
   }
+
+  std::function<bool(const Choice&)> is_likely = [](const Choice&) { return true; };
 
  private:
   [[nodiscard]] std::vector<Axis> axes(const Limits&) const override {
@@ -277,6 +281,20 @@ TEST(Decisions, NormalModeFindsTheBestOfAThousandInSeconds) {
     EXPECT_EQ(run.decide().winner, kBest);
     EXPECT_LT(run.bench.clock, 3);
   }
+}
+
+TEST(Decisions, UnlikelyChoicesAreTriedIfTheyAreBuiltOrNothingElseWorks) {
+  const auto winner = [](double build_seconds, const std::set<Choice>& wrong) {
+    Tuning run;
+    run.problem.is_likely = [](const Choice& choice) { return choice == kDefault; };
+    run.bench.microseconds = bowl;
+    run.bench.build_seconds = build_seconds;
+    run.bench.wrong = wrong;
+    return run.decide().winner;
+  };
+  EXPECT_EQ(winner(0, {}), kBest);
+  EXPECT_EQ(winner(0.1, {}), kDefault);
+  EXPECT_NE(winner(0.1, {kDefault}), kDefault);
 }
 
 TEST(Decisions, ResumingRepeatsNeitherLosersNorFailures) {

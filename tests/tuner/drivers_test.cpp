@@ -83,7 +83,7 @@ TEST_F(Drivers, ACrashingLaunchIsNamedAndTuningGoesOn) {
 }
 
 TEST_F(Drivers, RefusedLaunchesAreNamedOnceAndCostNoWorker) {
-  const Board board(at_size("fail=-5"));
+  const Board board(at_size("fail=-5") + "add_extension=cl_arm_scheduling_controls");
   const Outcome outcome = tune(board);
   ASSERT_THAT(outcome, ExitsWith(0));
   EXPECT_GT(trials_that(Ending::launch_failed).size(), 1);
@@ -106,7 +106,10 @@ TEST_F(Drivers, ACompilerCrashCostsOnlyItsVariant) {
 }
 
 TEST_F(Drivers, ACompilerCrashWhileTuningShowsInTheStatus) {
-  ASSERT_THAT(tune(Board()), ExitsWith(0));
+  folder.write("w.json", R"({"cases": [{"name": "rows", "op": "mean_stddev_norm",
+                                        "inputs": [{"shape": [4, 512], "dtype": "f32"}]}]})");
+  const Words rapid = {"--mode", "rapid"};
+  ASSERT_THAT(tune(Board(), rapid), ExitsWith(0));
   const Case item = read_workload(folder / "w.json").cases.at(0);
   const auto problem = item.operation->opencl_problem(item.call);
   const auto key = [&](const Choice& choice) { return problem->variant(choice).value().key(); };
@@ -117,7 +120,7 @@ TEST_F(Drivers, ACompilerCrashWhileTuningShowsInTheStatus) {
   ASSERT_THAT(spare, Not(IsEmpty()));
   std::filesystem::remove(folder / "c.db");
 
-  const Outcome outcome = tune(Board("call=clBuildProgram crash source=" + spare.substr(0, 12)));
+  const Outcome outcome = tune(Board("call=clBuildProgram crash source=" + spare.substr(0, 12)), rapid);
   EXPECT_THAT(outcome, ExitsWith(1));
   EXPECT_THAT(outcome.err, HasSubstr("could not be built"));
   EXPECT_NE(key(only_winner()), spare);

@@ -82,7 +82,7 @@ class Vote {
 /// Spread over the space, since neighbours tend to share their mistakes.
 std::vector<Choice> draw_panel(const Problem& problem, const Limits& limits) {
   const ChoiceSpace space(problem, limits, Breadth::all);
-  Search search(space.search_space(false), 1);
+  Search search(space.search_space(), 1);
   std::vector<Choice> panel;
   while (panel.size() < kLargestPanel) {
     const std::optional<Point> point = search.propose();

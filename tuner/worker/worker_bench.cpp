@@ -120,6 +120,8 @@ Message WorkerBench::run_candidate(const Choice& choice, const Message& request,
   if (driver_to_blame && hangs_[size] >= kHangsThatCondemnASize && !sound_sizes_.contains(size)) {
     throw CandidateFailure(Outcome::timed_out, "not run, since others with this local size have hung");
   }
+  // At a size that has worked, one timeout is more likely a machine that stalled.
+  bool may_have_stalled = driver_to_blame && sound_sizes_.contains(size);
   while (true) {
     const bool alone = !timer_.running() || loads_ <= loaded_.count(choice);
     load_candidate(choice, plan);
@@ -128,6 +130,7 @@ Message WorkerBench::run_candidate(const Choice& choice, const Message& request,
       sound_sizes_.insert(size);
       return reply;
     } catch (const CandidateFailure& failure) {
+      if (failure.outcome == Outcome::timed_out && std::exchange(may_have_stalled, false)) continue;
       if (failure.outcome == Outcome::timed_out) ++hangs_[size];
       // An earlier candidate may have damaged the worker, so a crash counts only in a fresh one.
       if (failure.outcome != Outcome::crashed || alone) throw;
