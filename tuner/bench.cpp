@@ -35,7 +35,9 @@ Operator configure(const Context& context, const Case& item) {
 std::optional<Operator> configure_default(const Context& untuned, const Case& item, const Limits& limits) {
   std::optional<Operator> configured;
   const Status status = to_status([&] { configured = configure(untuned, item); });
-  if (!status.ok() && status.code != Code::cache_miss) throw Error(status.code, status.message);
+  // The default of a user's kernel may be a configuration that does not even build.
+  const bool excused = status.code == Code::cache_miss || item.operation->description() != nullptr;
+  if (!status.ok() && !excused) throw Error(status.code, status.message);
   const std::string expected = problem_of(item, limits)->default_choice(limits).text();
   if (configured && configured->selection().choice != expected) configured.reset();
   return configured;

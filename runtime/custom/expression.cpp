@@ -230,7 +230,7 @@ const std::vector<std::size_t>& Expression::used() const { return syntax_->used;
 const std::string& Expression::text() const { return syntax_->text; }
 
 void Expression::refuse(std::string_view why) const {
-  reject("{}: '{:.120}': {}", syntax_->label, syntax_->text, why);
+  reject("{}: {}: {}", syntax_->label, syntax_->excerpt(0), why);
 }
 
 }  // namespace acl_tune

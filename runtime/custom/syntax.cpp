@@ -136,7 +136,9 @@ class Parser {
   [[noreturn]] void unexpected(std::string_view wanted) const {
     if (token() == "&&" || token() == "||" || token() == "!")
       syntax_.refuse(here(), "write 'and', 'or' and 'not', as in Python");
-    syntax_.refuse(here(), fmt::format("expected {}", wanted));
+    const bool ascii = token().empty() || static_cast<unsigned char>(token()[0]) <= '~';
+    syntax_.refuse(here(),
+                   fmt::format("expected {}{}", wanted, ascii ? "" : ", not a character outside ASCII"));
   }
 
   void expect(std::string_view wanted) {
@@ -366,12 +368,18 @@ class Parser {
 
 }  // namespace
 
-void Syntax::refuse(std::size_t at, std::string_view why) const {
+std::string Syntax::excerpt(std::size_t at) const {
   constexpr std::size_t kContext = 60;
   const std::size_t start = at > kContext ? at - kContext : 0;
-  reject("{}{}column {} of '{}{}{}': {}", label, label.empty() ? "" : ": ", at + 1, start > 0 ? "..." : "",
-         std::string_view(text).substr(start, 2 * kContext), start + 2 * kContext < text.size() ? "..." : "",
-         why);
+  std::string part = text.substr(start, 2 * kContext);
+  std::ranges::replace_if(
+      part, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
+  return fmt::format("'{}{}{}'", start > 0 ? "..." : "", part,
+                     start + 2 * kContext < text.size() ? "..." : "");
+}
+
+void Syntax::refuse(std::size_t at, std::string_view why) const {
+  reject("{}{}column {} of {}: {}", label, label.empty() ? "" : ": ", at + 1, excerpt(at), why);
 }
 
 void parse(Syntax& syntax, Expression::Names names) {

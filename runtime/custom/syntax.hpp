@@ -62,6 +62,8 @@ struct Syntax {
   Node root;
   std::vector<std::size_t> used;
 
+  /// The text around a byte, in quotes and fit for a message.
+  [[nodiscard]] std::string excerpt(std::size_t at) const;
   /// Points at a byte of the text.
   [[noreturn]] void refuse(std::size_t at, std::string_view why) const;
 };

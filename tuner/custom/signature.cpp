@@ -207,7 +207,7 @@ class Outliner {
     const TokenSpan all = code_;
     KernelSignature kernel;
     std::size_t start = at;
-    while (start > last_end_ && !is_any(all[start - 1], {";", "}"})) --start;
+    while (start > last_end_ && !is_any(all[start - 1], {";", "{", "}"})) --start;
     std::size_t open = all.size();
     for (at = start; at < all.size() && !is_any(all[at], {"{", ";"}); ++at) {
       if (all[at] != "(" || at == 0) continue;

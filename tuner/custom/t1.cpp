@@ -64,7 +64,7 @@ class T1Reader {
 
   std::string description() {
     const JsonValue language = kernel_.at("Language");
-    if (lower_case(language.string()) != "opencl") {
+    if (one_of(language, {"OpenCL", "CUDA", "Vulkan", "HIP", "Hypertuner"}) != "opencl") {
       language.refuse(fmt::format("the kernel is written in {:.40}, and acl-tune tunes only OpenCL kernels",
                                   language.string()));
     }
