@@ -106,8 +106,8 @@ TEST_F(Drivers, ACompilerCrashCostsOnlyItsVariant) {
 }
 
 TEST_F(Drivers, ACompilerCrashWhileTuningShowsInTheStatus) {
-  folder.write("w.json", R"({"cases": [{"name": "rows", "op": "mean_stddev_norm",
-                                        "inputs": [{"shape": [4, 512], "dtype": "f32"}]}]})");
+  folder.write("w.json", R"({"cases": [{"name": "two variants", "op": "abs",
+                                        "inputs": [{"shape": [20000], "dtype": "f16"}]}]})");
   const Words rapid = {"--mode", "rapid"};
   ASSERT_THAT(tune(Board(), rapid), ExitsWith(0));
   const Case item = read_workload(folder / "w.json").cases.at(0);
