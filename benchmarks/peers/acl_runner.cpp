@@ -30,7 +30,7 @@ using Function = std::unique_ptr<IFunction>;
 template <typename Value>
 Value named(const std::string& name, const std::map<std::string, Value>& values) {
   const auto found = values.find(name);
-  if (found == values.end()) throw std::runtime_error("it has no " + name + " on OpenCL");
+  if (found == values.end()) throw std::runtime_error("it has no public OpenCL function for " + name);
   return found->second;
 }
 

@@ -201,7 +201,7 @@ std::string device_json(Cache& cache, const CachedDevice& device, Reasons& reaso
       host ? fmt::format("SIMD kernels on the host · {} threads · {}", limits.compute_units, identity.abi)
            : fmt::format("{} · driver {} · {} compute units · {}", identity.platform_name,
                          identity.driver_version, limits.compute_units, identity.abi);
-  return json_object({{"name", json_string((host ? "Host: " : "") + identity.device_name)},
+  return json_object({{"name", json_string(identity.device_name)},
                       {"label", json_string(device.label())},
                       {"about", json_string(about)},
                       {"cases", json_list(cases)}});

@@ -25,7 +25,7 @@ constexpr auto kOpenClPhrases = std::to_array<Phrase>({
     {"strategy", "team", "a team of work-items shares each sum"},
     {"lanes", "rows", ""},
     {"lanes", "columns", "one channel or row in each vector lane"},
-    {"lanes", "tiles", "short rows or small images taken in tiles, through local memory"},
+    {"lanes", "tiles", "whole rows or images taken in tiles, through local memory"},
     {"lanes", "images", "images read in the order of memory"},
     {"scope", "dense", ""},
     {"scope", "strided", ""},

@@ -16,7 +16,7 @@ function summaryCards({cases}) {
       card(WHOLE.format(cases.length), cases.length === 1 ? "case" : "cases",
            `${WHOLE.format(total(item => item.speedUp > 1))} made faster` + (unfinished ? `, ${WHOLE.format(unfinished)} unfinished` : "")),
       card(factor(geometricMean(cases.map(item => item.speedUp))), "speed-up", mean("speedUp", factor, "most", -1)),
-      card(percent(geometricMean(cases.map(item => item.share))), "of a plain copy", mean("share", percent, "least", 1)),
+      card(percent(geometricMean(cases.map(item => item.share))), "of copy", mean("share", percent, "least", 1)),
       card(WHOLE.format(total(item => item.trials.length)), "candidates tried", `${WHOLE.format(total(item => item.failed))} failed`));
 }
 
@@ -75,7 +75,7 @@ function comparisonView(devices, baseline, onBaseline, onSelect) {
     onSelect: ({i}) => onSelect(i),
     controls: [element("h3", {}, "Geometric means"), picker("Baseline", devices.map(it => it.title), baseline, onBaseline)],
     columns: [
-      {title: "Device", value: ({i}) => i, cell: ({device, i}) => twoLines(`${i + 1}. ${device.title}`, device.about, "name")},
+      {title: "Device", value: ({i}) => i, cell: ({device, i}) => twoLines(device.title, device.about, "name")},
       figure("Cases", ({device}) => device.cases.length, WHOLE.format),
       figure("In common", row => row.common, WHOLE.format),
       figure("Speed", row => row.speed, factor),
@@ -91,10 +91,10 @@ function comparisonView(devices, baseline, onBaseline, onSelect) {
       onSelect(index, row.cases[index]);
     },
     columns: [CASE_COLUMN, ...devices.flatMap((device, i) => [
-      timeColumn(`${i + 1}. µs on ${device.title}`, row => row.cases[i]?.tuned),
-      shareColumn(`${i + 1}. Share of copy`, row => row.cases[i]?.share),
-      ...i === baseline ? [] : [figure(`${i + 1}. Speed`, row => speed(row, i), factor)],
-    ])],
+      timeColumn("Tuned µs", row => row.cases[i]?.tuned),
+      shareColumn("Share of copy", row => row.cases[i]?.share),
+      ...i === baseline ? [] : [figure("Speed", row => speed(row, i), factor)],
+    ].map(column => ({...column, group: device})))],
   });
   return [box("split", summary, box("panel padded", comparisonChart(rows, devices, baseline, onSelect))), table];
 }

@@ -3,7 +3,8 @@
 const ROWS_AT_A_TIME = 200;
 
 /**
- * columns: {title, value(row), cell(row)}. Rows whose value is null come last in either direction.
+ * columns: {title, value(row), cell(row), group}. Rows whose value is null come last in either direction.
+ *   Neighbours with one group, which is optional, stand under its title.
  * searchText(row): what the filter looks in; without it there is no filter.
  */
 function sortableTable({columns, rows, searchText, selected, onSelect, controls}) {
@@ -15,9 +16,11 @@ function sortableTable({columns, rows, searchText, selected, onSelect, controls}
                                    "aria-label": "Filter", oninput: restart});
   const more = element("button", {className: "more", onclick() { shown += 5 * ROWS_AT_A_TIME; fill(); }});
   const headings = columns.map((column, i) => element("th", {scope: "col"},
-      element("button", {title: column.title, onclick: () => sortBy(i)},
-              element("span", {className: "clipped"}, column.title))));
-  const scroll = box("scroll", element("table", {}, element("thead", {}, element("tr", {}, headings)), body), more);
+      element("button", {onclick: () => sortBy(i)}, column.title)));
+  const groups = [...groupBy(columns, column => column.group)].map(([group, members]) =>
+      element("th", {className: group ? "group clipped" : "", colSpan: members.length, title: group?.title ?? ""}, group?.title));
+  const head = element("thead", {}, groups.length > 1 && element("tr", {}, groups), element("tr", {}, headings));
+  const scroll = box("scroll", element("table", {}, head, body), more);
 
   function sortBy(index) {
     const sign = headings[index].getAttribute("aria-sort") === "ascending" ? -1 : 1;
