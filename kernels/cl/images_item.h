@@ -95,13 +95,12 @@ INLINE Moments join_segments(global const float* partials, const Images* images)
 
 INLINE void write_statistics(global uchar* y, long image, long channel, Moments moments,
                              const Images* images) {
-  const int type = STATISTIC_TYPE(images->sink);
-  const View across = {0, images->y_channel_step};
-  const Place place = {channel, 0, 0, min(images->channels - channel, (long)VEC)};
-  ROLLED for (int which = 0; which < 2; ++which) {
-    const long at = images->y_offset + image * images->y_image_step + which * images->variance_offset;
-    store_view(y + at * BYTES(type), type, &across, place, (Divisor){1, 0},
-               from_float(which == 0 ? moments.mean : variance_of(moments), type), false);
+  float means[VEC], variances[VEC];
+  WRITE(private, float, VEC, means, moments.mean);
+  WRITE(private, float, VEC, variances, variance_of(moments));
+  ROLLED for (long i = 0; i < min(images->channels - channel, (long)VEC); ++i) {
+    const long at = images->y_offset + image * images->y_image_step + (channel + i) * images->y_channel_step;
+    store_statistics(y, at, images->variance_offset, images->sink, means[i], variances[i]);
   }
 }
 

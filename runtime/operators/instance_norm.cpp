@@ -14,7 +14,9 @@ bool stays_in_half(const Call& call) {
 
 Reduction reduce_planes(const Call& call, const Tensor& y) {
   const std::size_t first = is_nhwc(call) ? 1 : 0;
-  return reduce_over(call.inputs[0], y, first, first + 2);
+  Reduction reduction = reduce_over(call.inputs[0], y, first, first + 2);
+  reduction.over_planes = true;
+  return reduction;
 }
 
 class OverPlanes : public Builtin {

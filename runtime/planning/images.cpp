@@ -13,8 +13,6 @@ constexpr std::int64_t kElementsPerRound = 1024;
 // Every unit of the second launch joins all segments of its image.
 constexpr std::int64_t kMostImageSegments = 128;
 constexpr std::int64_t kLeastSegmentPixels = 1024;
-// Their three tables leave a little of 48 KB of local memory to the driver.
-constexpr std::int64_t kMostColumns = 4032;
 
 /// The structure of that name in kernels/cl/norm_images.cl.
 struct Images {
@@ -45,7 +43,7 @@ std::int64_t item_fold(std::int64_t channels, std::int64_t pixels, std::int64_t 
 
 /// For a group: as many pixels as make whole vectors, at most one for each item. 0 if none do.
 std::int64_t team_fold(std::int64_t channels, const ReductionTactic& tactic) {
-  return std::min(tactic.local * tactic.vec, kMostColumns) / std::lcm(channels, tactic.vec) *
+  return tactic.local * tactic.vec / std::lcm(channels, tactic.vec) *
          (tactic.vec / std::gcd(channels, tactic.vec));
 }
 

@@ -178,10 +178,11 @@ class NormalizationProblem final : public Problem {
       return tactic.vec == vec && tactic.block == block;
     };
     const bool rows = tactic.lanes == Lanes::rows;
+    if (tactic.lanes == Lanes::images && !reduction_.over_planes) return false;
     const bool holds_most = is(gpu_vec_, kMostValuesHeld / gpu_vec_);
     if (group != 0) {
       if (!tactic.teams || scope != "dense" || !is_one_of(group, {512, 1024})) return false;
-      if (tactic.lanes == Lanes::images) return is(4, 8);
+      if (tactic.lanes == Lanes::images) return group == 512 && is(4, 8);
       return holds_most &&
              (rows ? group <= 128 * gpu_vec_ : tactic.columns() && group == 512 && type_ == DataType::f32);
     }

@@ -33,6 +33,7 @@ struct Reduction {
   Affine affine;
   std::int64_t element_bytes = 4;
   bool in_place = false;
+  bool over_planes = false;  ///< Rows come with their channels last too seldom to earn the kernel for images.
 
   /// Whether neighbours in memory belong to different statistics, as in NHWC.
   [[nodiscard]] bool is_channels_last() const {

@@ -76,7 +76,7 @@ ReductionTactic Tactics::usual_on_gpu() const {
   if (cell > 0 && prefers_images()) {
     const bool large = limits_.max_group_size >= 1024 && cell * reduction_.element_bytes <= 256 * kKilobyte &&
                        cell >= 32 * kKilobyte;
-    for (const std::int64_t local : {large ? 512 : 256, 256, 1024}) {
+    for (const std::int64_t local : {large ? 512 : 256, 256, 512}) {
       const ReductionTactic images =
           completed({.lanes = Lanes::images, .teams = true, .vec = 4, .block = 8, .local = local});
       if (images.local == local && suits(images)) return images;
@@ -242,12 +242,16 @@ void Tactics::settle_split(ReductionTactic& tactic) const {
 
 bool Tactics::suits(const ReductionTactic& tactic) const {
   if (tactic.lanes <= Lanes::columns) return tactic.lanes == plain_lanes();
+  if (tactic.lanes == Lanes::images && !reduction_.over_planes) return false;
   const std::optional<Plan> plan = plan_tactic(reduction_, tactic);
   // NVIDIA's driver keeps a few bytes for itself.
   const auto add_local = [](std::size_t bytes, const Argument& argument) {
     return argument.kind == Argument::Kind::local_memory ? bytes + argument.number : bytes;
   };
-  return plan && std::cmp_less(std::accumulate(plan->launches[0].arguments.begin(), plan->launches[0].arguments.end(), std::size_t{256}, add_local), limits_.local_memory);
+  return plan &&
+         std::cmp_less(std::accumulate(plan->launches[0].arguments.begin(), plan->launches[0].arguments.end(),
+                                       std::size_t{256}, add_local),
+                       limits_.local_memory);
 }
 
 bool Tactics::trusts(const ReductionTactic& tactic) const {
