@@ -107,7 +107,7 @@ void Explorer::enter_proposals(bool within_allowance) {
     const double effort = effort_at(point);
     return affordable(effort) ? kScreeningEffort + effort : kOutOfReach;
   };
-  while (round_.size() < bench_.appetite() && (!within_allowance || has_room())) {
+  while (round_.size() < round_size_ && (!within_allowance || has_room())) {
     const std::optional<Point> point = search_->propose(check_each_ ? Search::Effort() : weigh);
     if (!point) return;
     const Choice choice = space_.choice(*point);
@@ -155,8 +155,12 @@ bool Explorer::explore(double end) {
   double last_round = 0;
   while (true) {
     const double began = bench_.now();
-    // A round that can be abandoned is worth a try even if the last one took longer than is left.
-    const bool late = began + (check_each_ ? last_round / 2 : last_round) + seconds_to_decide() >= end;
+    // The final binary of a user's kernel takes about as long as a candidate does, and a round has two in a
+    // row.
+    const double closing = seconds_to_decide() + (check_each_ ? last_round / 2 : 0);
+    const bool half_round = check_each_ && began + last_round + closing >= end;
+    const bool late = began + (half_round ? last_round / 2 : last_round) + closing >= end;
+    round_size_ = bench_.appetite() / (half_round ? 2 : 1);
     if (late && round_.empty()) return false;
     if (!late) enter_proposals(true);
     const auto is_built = [&](const Choice& choice) { return bench_.effort(choice) == 0; };
@@ -165,9 +169,8 @@ bool Explorer::explore(double end) {
     // Nothing says how long a user's kernel takes to build or run, and one slow round must not cost the
     // winner.
     const bool may_abandon = check_each_ && !trials_.ranking().empty();
-    if (!bench_.finish_by(may_abandon ? end - seconds_to_decide() : HUGE_VAL, [&] { run_round(); }))
-      return false;
-    last_round = bench_.now() - began;
+    if (!bench_.finish_by(may_abandon ? end - closing : HUGE_VAL, [&] { run_round(); })) return false;
+    if (!half_round) last_round = bench_.now() - began;
   }
 }
 

@@ -48,6 +48,7 @@ class Explorer {
   double effort_left_;
   double screening_left_;
   std::map<Point, double> efforts_;  ///< Asking the bench takes a plan, and each proposal asks often.
+  std::size_t round_size_ = bench_.appetite();
   std::vector<Contender*> round_;
   std::vector<Contender*> leaders_;
 };

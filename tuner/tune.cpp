@@ -28,8 +28,10 @@ constexpr double kSurveyShare = 0.15;
 constexpr double kMostPackingShare = 0.25;
 constexpr double kPackingSeconds = 1;
 constexpr double kPackingSecondsPerProblem = 0.25;
-/// A user's kernel shares no program, and a search of it that is taken up again needs as long to get going.
-constexpr double kPackingSecondsPerKernel = 1;
+/// With less than this, a search of a user's kernel is not worth taking up again.
+constexpr double kLeastKernelSeconds = 2;
+/// Packing would drop the other launch shapes from a binary, but for so few it is not worth a fresh compiler.
+constexpr std::size_t kFewShapes = 4;
 
 /// One run of the tuner over a cache.
 class Session {
@@ -179,9 +181,9 @@ class Session {
     const auto is_kernel = [](const Topic* topic) {
       return topic->item->operation->description() != nullptr;
     };
-    double packing = kPackingSeconds;
-    for (const Topic* topic : open)
-      packing += is_kernel(topic) ? kPackingSecondsPerKernel : kPackingSecondsPerProblem;
+    // The search of a user's kernel leaves time for its own winner's binary.
+    const double packing = (std::ranges::all_of(open, is_kernel) ? 0 : kPackingSeconds) +
+                           kPackingSecondsPerProblem * static_cast<double>(open.size());
     searches_end_ = deadline().at - std::min(kMostPackingShare * budget, packing);
     sort_by_load(open);
     if (open.size() > 1) {
@@ -197,8 +199,7 @@ class Session {
       std::vector<Topic*> cut_short;
       for (std::size_t i = 0; i < open.size() && seconds_now() < searches_end_; ++i) {
         const double seconds = (searches_end_ - seconds_now()) * share_of_first(std::span(open).subspan(i));
-        if (is_kernel(open[i]) && visited_.contains(open[i]) && seconds < 2 * kPackingSecondsPerKernel)
-          continue;
+        if (is_kernel(open[i]) && visited_.contains(open[i]) && seconds < kLeastKernelSeconds) continue;
         if (!tune_topic(*open[i], seconds)) cut_short.push_back(open[i]);
       }
       open = std::move(cut_short);
@@ -304,9 +305,18 @@ class Session {
     };
     if (is_host()) return store();
     WantedVariants wanted;
-    changed_variants_.insert(wanted.add(winner.case_text, *topic.problem, winner.choice).variant.key());
-    if (has_binary(topic, winner.choice)) return store();
-    store_.submit(pool_, std::move(wanted), Purpose::plain, 1, store);
+    WantedVariants::Entry& entry = wanted.add(winner.case_text, *topic.problem, winner.choice);
+    const bool built = has_binary(topic, winner.choice);
+    // A variant that shares its program with no other can get its final binary at once.
+    const bool at_once =
+        !built && !entry.variant.family->batchable && bench_.launch_shapes(entry.variant) <= kFewShapes;
+    if (at_once) {
+      entry.winners = {winner.choice};
+    } else {
+      changed_variants_.insert(entry.variant.key());
+    }
+    if (built) return store();
+    store_.submit(pool_, std::move(wanted), at_once ? Purpose::native : Purpose::plain, 1, store);
   }
 
   void give_up(Topic& topic, const std::string& error) {

@@ -39,6 +39,12 @@ bool CandidateBuilds::launches_at_once(const Plan& plan) const {
   return !specialises_ || (launching_ && new_shapes(plan) == 0);
 }
 
+std::size_t CandidateBuilds::launch_shapes(const Variant& variant) const {
+  const std::string key = variant.key();
+  return static_cast<std::size_t>(
+      std::ranges::count_if(shapes_, [&](const std::string& shape) { return shape.starts_with(key); }));
+}
+
 void CandidateBuilds::order(const Plan& plan, Use use) {
   if (builds_.try_emplace(plan.variant.key()).second) ordered_.variants.push_back(plan.variant);
   if (new_shapes(plan) == 0) return;

@@ -27,6 +27,8 @@ class CandidateBuilds {
 
   /// Whether the plan's first launch will compile nothing.
   [[nodiscard]] bool launches_at_once(const Plan& plan) const;
+  /// For how many launch shapes the driver has compiled the variant.
+  [[nodiscard]] std::size_t launch_shapes(const Variant& variant) const;
   /// Called for each problem, since builders stop launching once that has gone wrong.
   void resume_launching() { launching_ = specialises_; }
   /// The variants on which the compiler crashed or hung.

@@ -36,6 +36,9 @@ class WorkerBench : public TestBench {
 
   /// Whether the choice failed only because its kernel takes no groups of that size, which is no fault.
   [[nodiscard]] bool is_too_large(const Choice& choice) const { return too_large_.contains(choice); }
+  [[nodiscard]] std::size_t launch_shapes(const Variant& variant) const {
+    return builds_.launch_shapes(variant);
+  }
   [[nodiscard]] const std::vector<std::string>& compiler_casualties() const { return builds_.casualties(); }
 
  private:
