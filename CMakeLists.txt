@@ -23,11 +23,11 @@ include(cmake/EmbedCache.cmake)
 include(cmake/Targets.cmake)
 
 if(ACL_TUNE_SANITIZE)
-  add_compile_options(-fsanitize=${ACL_TUNE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
+  add_compile_options(-fsanitize=${ACL_TUNE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
   add_link_options(-fsanitize=${ACL_TUNE_SANITIZE})
 endif()
 if(ACL_TUNE_BUILD_FUZZERS)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_options(-fsanitize=fuzzer-no-link -O1)
   add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 

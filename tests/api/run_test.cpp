@@ -100,6 +100,7 @@ TEST_F(Queues, EveryEventOfALongListCounts) {
   norm.run(unordered(), {input()}, {output()}, {.wait_for = {&first(), 1}});
   std::vector<cl::UserEvent> gates(40);
   std::vector<cl_event> list;
+  list.reserve(gates.size());
   for (cl::UserEvent& gate : gates) list.push_back((gate = cl::UserEvent(on.context))());
   cl::Event done;
   norm.run(unordered(), {input()}, {output()}, {.wait_for = list, .done = &done()});

@@ -113,7 +113,7 @@ std::string settle_by_vote(const Problem& problem, const Limits& limits, const S
 std::string settle_by_running(const Description& description, const Problem& problem, const Limits& limits,
                               const StandardBench& bench) {
   if (const std::optional<JsonValue> reference = description.json.find("reference")) {
-    const std::string name = "the reference kernel " + reference->at("kernel").string();
+    std::string name = "the reference kernel " + reference->at("kernel").string();
     try {
       bench.adopt(std::nullopt);
     } catch (const CandidateFailure& failure) {

@@ -113,6 +113,7 @@ class T1Reader {
       std::vector<Value> values = listed(parameter.at("Values"));
       if (values.empty()) parameter.at("Values").refuse("the list is empty");
       std::vector<std::string> texts;
+      texts.reserve(values.size());
       for (Value& value : values) texts.push_back(value_json(value = typed(value, parameter)));
       // Numbers go as an expression, in which 1.0 stays a real.
       parameters.emplace_back(name,

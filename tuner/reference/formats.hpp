@@ -63,7 +63,7 @@ struct Half {
     const std::uint64_t code = bits & 0x7fffU;
     auto size = std::bit_cast<double>((code + kBiasGap) << 42);
     if (code < 0x400) size = static_cast<int>(code) * 0x1p-24;
-    if (code >= 0x7c00) size = code == 0x7c00 ? kInfinity : kNan;
+    if (code >= 0x7c00) size = code == 0x7c00 ? kInfinity : kNan;  // NOLINT(*-narrowing-*): NaN != NaN.
     return std::bit_cast<double>(std::bit_cast<std::uint64_t>(size) | (std::uint64_t{bits} >> 15 << 63));
   }
 

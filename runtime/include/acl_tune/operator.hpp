@@ -31,8 +31,8 @@ struct HostInput : std::span<const std::byte> {
 /// The same for one that it writes.
 struct HostOutput : std::span<std::byte> {
   template <typename Range>
-  HostOutput(Range&& range)
-      : std::span<std::byte>(std::as_writable_bytes(std::span{range})) {}  // NOLINT(*-reference-overload)
+  HostOutput(Range&& range)  // NOLINT(*-reference-overload)
+      : std::span<std::byte>(std::as_writable_bytes(std::span{range})) {}
 };
 
 struct RunOptions {
