@@ -216,6 +216,8 @@ TEST_F(Descriptions, AConstraintThatDividesByZeroIsAnErrorUnlessAnotherIsFalse) 
 }
 
 TEST_F(Descriptions, MistakesAreNamed) {
+  folder.write("my kernels/fixed.cl",
+               "#ifndef GROUP\n#define GROUP 1\n#endif\n#define TILE 2\nkernel void scale();");
   const auto argument = [](std::string_view members) {
     return fmt::format(R"([{{"name": "y", "type": "int", {}}}])", members);
   };
@@ -223,6 +225,7 @@ TEST_F(Descriptions, MistakesAreNamed) {
            {"parametres", "{}", "did you mean 'parameters'"},
            {"source", R"("none.cl")", "none.cl: cannot be read"},
            {"kernel", R"("scal")", "the source has no kernel scal"},
+           {"source", R"("fixed.cl")", "own #define TILE would overrule that parameter"},
            {"name", R"("exp")", "a built-in operator has this name"},
            {"default", R"({"TILE": 3})", "default.TILE: is not one of"},
            {"parameters", R"({"TILE": ["1\n#define X"], "GROUP": 8})", "control characters"},
@@ -357,7 +360,8 @@ TEST_F(T1Files, GridsFollowEachTunersConvention) {
 TEST_F(T1Files, ValuesAndOptionsReachTheCompiler) {
   const Variant variant = plan({}).variant;
   EXPECT_THAT(program_source({&variant, 1}), HasSubstr("#define TILE 2\n#define scale 1.0\n#define y a b\n"));
-  EXPECT_EQ(variant.family->build_options, "-w -cl-mad-enable");
+  EXPECT_EQ(variant.family->build_options,
+            "-w -Dkernel_tuner=1 -Dblock_size_y=1 -Dblock_size_z=1 -cl-mad-enable");
 }
 
 TEST_F(T1Files, BuffersKeepTheirFillAndTakeSizesFromLists) {

@@ -7,6 +7,7 @@
 #include "runtime/core/error.hpp"
 #include "runtime/formats/file.hpp"
 #include "tuner/custom/checks.hpp"
+#include "tuner/custom/signature.hpp"
 #include "tuner/custom/t1.hpp"
 #include "tuner/reference/random.hpp"
 
@@ -48,12 +49,23 @@ TuningTask t1_task(const JsonValue& json, const std::filesystem::path& folder) {
   return task;
 }
 
+/// The compiler would only warn, and every configuration would be the same.
+void check_tunables(const Description& kernel) {
+  const SourceOutline outline = outline_source(kernel.family->source);
+  for (const TuningParameter& parameter : kernel.parameters) {
+    if (!outline.fixed.contains(parameter.name)) continue;
+    reject("the source's own #define {0} would overrule that parameter; put it inside #ifndef {0}",
+           parameter.name);
+  }
+}
+
 void check_descriptions(const Workload& workload, const std::filesystem::path& path) {
   std::set<const Description*> seen = {nullptr};
   for (const Case& item : workload.cases) {
     const Description* kernel = item.operation->description();
     if (!seen.insert(kernel).second) continue;
     const Status status = to_status([&] {
+      check_tunables(*kernel);
       read_checks(*kernel);
       read_reference_kernel(*kernel);
     });

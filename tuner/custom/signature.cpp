@@ -106,6 +106,8 @@ class Outliner {
     } else if (line.size() > 2 && is_any(line[1], {"if", "elif", "ifdef"})) {
       note_uses(TokenSpan(line).subspan(2));
     }
+    if (line.size() > 1 && line[0] == "#")
+      conditions_ += line[1].starts_with("if") ? 1 : line[1] == "endif" ? -1 : 0;
     const bool tests_absence =
         line.size() > 2 && (line[1] == "ifndef" || (line[1] == "if" && line[2] == "!"));
     absent_ = tests_absence ? line : Tokens();
@@ -113,6 +115,7 @@ class Outliner {
 
   void read_macro(const std::string& name, TokenSpan meaning) {
     meanings_.try_emplace(name, meaning.begin(), meaning.end());
+    if (conditions_ == 0) outline_.fixed.insert(name);
     const TokenSpan formals = meaning.empty() || meaning.front() != "(" ? TokenSpan() : inside(meaning, 0);
     if (formals.size() + 2 < meaning.size()) declared_.insert(formals.begin(), formals.end());
     note_uses(meaning);
@@ -239,6 +242,7 @@ class Outliner {
   std::set<std::string> uses_;
   std::set<std::string> declared_;
   std::size_t last_end_ = 0;
+  int conditions_ = 0;
   SourceOutline outline_;
 };
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,7 +31,8 @@ struct SourceOutline {
   std::vector<KernelSignature> kernels;
   /// Macros that the source leaves to be set from outside, with the integer that it falls back on, if any.
   std::map<std::string, std::optional<std::int64_t>> tunables;
-  std::size_t axes = 1;  ///< Of the grid, by the indices that it asks for.
+  std::set<std::string> fixed;  ///< Macros that it defines under no condition.
+  std::size_t axes = 1;         ///< Of the grid, by the indices that it asks for.
 };
 
 SourceOutline outline_source(std::string_view source);

@@ -174,7 +174,13 @@ class T1Reader {
   }
 
   void add_options() {
-    std::vector<std::string> options;
+    // Kernels written for Kernel Tuner count on these macros.
+    std::vector<std::string> options = {"-Dkernel_tuner=1"};
+    for (const std::string name : {"block_size_y", "block_size_z"}) {
+      const bool implied =
+          std::ranges::count(names_, "block_size_x") > 0 && std::ranges::count(names_, name) == 0;
+      if (implied) options.push_back("-D" + name + "=1");
+    }
     std::vector<std::string> include_paths;
     std::vector<std::string> words;
     for (const JsonValue& entry : entries(kernel_, "CompilerOptions")) {
