@@ -25,7 +25,7 @@ install(FILES ${PROJECT_BINARY_DIR}/acl-tune.pc DESTINATION ${CMAKE_INSTALL_LIBD
 set(doc_folder ${CMAKE_INSTALL_DATAROOTDIR}/doc/acl-tune)
 install(FILES LICENSE DESTINATION ${doc_folder} RENAME copyright)
 install(FILES README.md CHANGELOG.md DESTINATION ${doc_folder})
-install(DIRECTORY docs examples DESTINATION ${doc_folder})
+install(DIRECTORY docs examples schemas DESTINATION ${doc_folder})
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB TGZ)

@@ -50,6 +50,13 @@ acl_tune_add_public_library(acl_tune_shared SHARED runtime)
 target_link_libraries(acl_tune_shared PRIVATE ${dependencies})
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(acl_tune_shared PRIVATE LINKER:--version-script=${exports},--gc-sections,--as-needed)
+# Many instances of templates are the same code, which GNU's default linker does not fold.
+include(CheckLinkerFlag)
+set(fold_code -fuse-ld=gold LINKER:--icf=safe)
+check_linker_flag(CXX "${fold_code}" ACL_TUNE_CAN_FOLD_CODE)
+if(ACL_TUNE_CAN_FOLD_CODE)
+  target_link_options(acl_tune_shared PRIVATE "$<$<CONFIG:Release>:${fold_code}>")
+endif()
 # Before version 1, each minor version may change the ABI.
 set_target_properties(acl_tune_shared PROPERTIES LINK_DEPENDS ${exports} VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

@@ -15,11 +15,13 @@ namespace {
 const DeviceInfo kDevice{{.model = "model"},
                          {DeviceKind::gpu, 4, 256, {256, 256, 64}, 32768, 1 << 30, 1 << 30, 1 << 20}};
 
-std::vector<std::unique_ptr<Problem>> sample_problems() {
-  std::vector<std::unique_ptr<Problem>> problems;
+using Problems = std::vector<std::unique_ptr<Problem>>;
+
+std::map<std::string, Problems> sample_problems() {
+  std::map<std::string, Problems> problems;
   for (const OperationPtr& operation : builtin_operations()) {
     for (const Call& call : {operation->samples().front(), operation->samples().back()}) {
-      problems.push_back(make_problem(*operation, operation->complete(call), kDevice.limits));
+      problems[call.op].push_back(make_problem(*operation, operation->complete(call), kDevice.limits));
     }
   }
   return problems;
@@ -35,13 +37,17 @@ void check_launches(const Plan& plan) {
 
 }  // namespace
 
-// Reaches what checksums keep from the fuzzer of whole files. The input's lines are a winner's choice,
-// pattern, extents and times, stored with sound checksums for one problem of each operator.
+// Reaches what checksums keep from the fuzzer of whole files. The input's lines are an operator's name,
+// then the choice, pattern, extents and times of a winner, which is stored with sound checksums.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const test::TempFolder folder;
   static Cache cache = Cache::open_to_write(folder / "fuzz.db");
-  static const auto problems = sample_problems();
+  static const auto samples = sample_problems();
   std::istringstream input(std::string(reinterpret_cast<const char*>(data), size));
+  std::string op;
+  std::getline(input, op);
+  if (!samples.contains(op)) return 0;
+  const Problems& problems = samples.at(op);
   std::array<std::string, 4> lines;
   for (std::string& line : lines) std::getline(input, line);
 
