@@ -26,13 +26,13 @@ class Runner:
         line = self.process.stdout.readline()
         if not line:
             log = self.log.read_text(errors="replace")[-2000:]
-            raise SystemExit(f"ACL's runner ended with status {self.process.wait()}\n{log}")
+            raise RuntimeError(f"ACL's runner ended with status {self.process.wait()}\n{log}")
         reply = json.loads(line)
         if "error" not in reply:
             return reply["result"]
         if action in ("configure", "time"):
             raise Unsupported(reply["error"].splitlines()[0])
-        raise SystemExit(f"ACL: {reply['error']}")
+        raise RuntimeError(f"ACL: {reply['error']}")
 
     def configure(self, case: Case) -> float:
         self.case = case
@@ -100,8 +100,7 @@ class Acl:
             runner.ask("save_programs", file=programs)
         return seconds, tuned
 
-    def run(self, cases: list[Case]) -> Results:
-        results = Results("ACL")
+    def run(self, cases: list[Case], results: Results) -> None:
         programs = self.scratch / "acl.programs"
         say(f"ACL: compiling, and tuning what {self.tuning.name} lacks")
         began = time.monotonic()
@@ -112,13 +111,12 @@ class Acl:
             )
             say("ACL: compiling again, without the search")
             seconds, _ = self.start_from_source(cases, programs)
+        results.startup_ms["source"] = 1e3 * seconds
         with self.runner() as runner:
             loading = runner.ask("load_programs", file=programs)
             results.startup_ms["its cache"] = 1e3 * (loading + measure(runner, cases, results))
-        results.startup_ms["source"] = 1e3 * seconds
         results.notes.append(f"its program cache takes {programs.stat().st_size / 1e3:.0f} KB")
         if self.emulated:
             results.notes.append(
                 "it needs non-uniform work-groups, which this device lacks, so its local sizes were lowered to divisors"
             )
-        return results

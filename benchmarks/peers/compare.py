@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs a workload on acl-tune and its peers, checks that their outputs agree, and prints their times.
 
-The exit status is 1 if a peer disagrees.
+The exit status is 1 if a peer disagrees or does not finish.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import importlib.util
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -23,7 +24,7 @@ from cases import Case, read_cases
 from measuring import Results, Timing, measure, say, with_empty_driver_caches
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
-PEERS = ("acl", "eager", "compile")
+PEERS = {"acl": "ACL", "eager": "PyTorch eager", "compile": "torch.compile"}
 MODES = ("rapid", "normal", "exhaustive")
 
 
@@ -113,17 +114,18 @@ def why_absent(peer: str, options: argparse.Namespace, device: str) -> str | Non
 
 
 def run_peer(
-    peer: str, options: argparse.Namespace, device: str, cases: list[Case], scratch: Path
-) -> Results:
+    peer: str, options: argparse.Namespace, device: str, cases: list[Case], scratch: Path, results: Results
+) -> None:
     if peer == "acl":
         tuning = options.acl_tuning or scratch / "tuning.csv"
-        return Acl(options.acl.resolve() / "acl-runner", device, options.acl_mode, tuning, scratch).run(cases)
+        Acl(options.acl.resolve() / "acl-runner", device, options.acl_mode, tuning, scratch).run(
+            cases, results
+        )
+        return
     import pytorch
 
-    results = Results("PyTorch eager" if peer == "eager" else "torch.compile")
     seconds = measure(pytorch.PyTorch(pytorch.cuda_device(device), peer == "compile"), cases, results)
     results.startup_ms["its libraries" if peer == "eager" else "source"] = 1e3 * seconds
-    return results
 
 
 def compare(options: argparse.Namespace, scratch: Path) -> bool:
@@ -153,17 +155,27 @@ def compare(options: argparse.Namespace, scratch: Path) -> bool:
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
         list(pool.map(lambda case: write_data(options, case), cases))
 
-    results = [ours, *(run_peer(peer, options, device, cases, scratch) for peer in peers)]
+    results, finished = [ours], True
+    for peer in peers:
+        results.append(Results(PEERS[peer]))
+        try:
+            run_peer(peer, options, device, cases, scratch, results[-1])
+        except (RuntimeError, OSError, KeyboardInterrupt) as error:
+            results[-1].notes.append(f"it DID NOT FINISH: {str(error) or 'interrupted'}")
+            finished = False
+            if isinstance(error, KeyboardInterrupt):
+                break
     copy_us = {case["name"]: case["copy_us"] for case in answer["cases"]}
     print(tables.report(device, results, copy_us))
     if options.json:
         whole = {"device": device, "bench": answer, "results": [dataclasses.asdict(it) for it in results]}
         options.json.write_text(json.dumps(whole, indent=2) + "\n")
-    return not any(it.disagreements for it in results)
+    return finished and not any(it.disagreements for it in results)
 
 
 def main() -> int:
     options = parse_arguments()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     if options.device and options.device.lower() == "host":
         raise SystemExit("These peers need an OpenCL device; benchmarks/host has the host's")
     try:

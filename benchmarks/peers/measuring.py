@@ -53,7 +53,7 @@ class Results:
 
 
 def say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+    print(time.strftime("%X"), text, file=sys.stderr, flush=True)
 
 
 def with_empty_driver_caches(scratch: Path) -> dict[str, str]:
