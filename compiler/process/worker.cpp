@@ -104,10 +104,10 @@ void Worker::start() {
 void Worker::enter(Stage stage) {
   stage_ = stage;
   stage_began_ = seconds_now();
-  limit_ = stage == Stage::starting    ? kStartSeconds
-           : stage == Stage::building  ? kBuildTimeouts * site_.options().timeout
-           : stage == Stage::launching ? launch_seconds_
-                                       : kForever;
+  limit_ = kForever;
+  if (stage == Stage::starting) limit_ = kStartSeconds;
+  if (stage == Stage::building) limit_ = kBuildTimeouts * site_.options().timeout;
+  if (stage == Stage::launching) limit_ = launch_seconds_;
 }
 
 void Worker::send(const Message& request, Stage stage, double launch_seconds) {

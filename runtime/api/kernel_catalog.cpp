@@ -8,7 +8,8 @@ namespace acl_tune {
 
 void KernelCatalog::add(OperationPtr kernel) {
   const std::lock_guard lock(mutex_);
-  kernels_[kernel->name()] = kernel;
+  const std::string name = kernel->name();
+  kernels_[name] = std::move(kernel);
 }
 
 OperationPtr KernelCatalog::find(const std::string& name, Resolver& resolver) {

@@ -34,7 +34,7 @@ std::vector<std::int64_t> thread_counts(std::int64_t most) {
   std::vector<std::int64_t> counts;
   for (std::int64_t count = 1; count < most;) {  // 1, 2, 3, 4, 6, 8, 12, ...
     counts.push_back(count);
-    count += static_cast<std::int64_t>(std::max<std::uint64_t>(std::bit_floor<std::uint64_t>(count) / 2, 1));
+    count += static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(count)) + 1) / 2;
   }
   counts.push_back(most);
   return counts;
@@ -129,7 +129,8 @@ class HostProblem final : public Problem {
     const std::optional<Tuning> tuning = parse(choice);
     if (!tuning || tuning->threads > limits.compute_units) return std::nullopt;
     host::Job job(call_, *tuning);
-    return Plan{.variant = {family_}, .workspace_bytes = job.workspace_bytes(), .host_task = std::move(job)};
+    const std::int64_t workspace_bytes = job.workspace_bytes();
+    return Plan{.variant = {family_}, .workspace_bytes = workspace_bytes, .host_task = std::move(job)};
   }
 
  private:
