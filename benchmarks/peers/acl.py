@@ -3,7 +3,6 @@
 import contextlib
 import json
 import subprocess
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -100,23 +99,24 @@ class Acl:
             runner.ask("save_programs", file=programs)
         return seconds, tuned
 
-    def run(self, cases: list[Case], results: Results) -> None:
+    def run(self, cases: list[Case], results: Results, with_startup: bool) -> None:
         programs = self.scratch / "acl.programs"
+        tuned = 0
         say(f"ACL: compiling, and tuning what {self.tuning.name} lacks")
-        began = time.monotonic()
-        seconds, tuned = self.start_from_source(cases, programs)
-        if tuned:
-            results.notes.append(
-                f"it tuned {tuned} kernels in {self.mode} mode, in {time.monotonic() - began:.0f} s"
-            )
-            say("ACL: compiling again, without the search")
-            seconds, _ = self.start_from_source(cases, programs)
-        results.startup_ms["source"] = 1e3 * seconds
+        if with_startup:
+            seconds, tuned = self.start_from_source(cases, programs)
+            if tuned:
+                say("ACL: compiling again, without the search")
+                seconds, _ = self.start_from_source(cases, programs)
+            results.startup_ms["source"] = 1e3 * seconds
+            results.notes.append(f"its program cache takes {programs.stat().st_size / 1e3:.0f} KB")
         with self.runner() as runner:
-            loading = runner.ask("load_programs", file=programs)
+            if self.emulated:
+                results.notes.append(
+                    "this device lacks non-uniform work-groups, so its local sizes were lowered to divisors"
+                )
+            loading = runner.ask("load_programs", file=programs) if with_startup else 0
             results.startup_ms["its cache"] = 1e3 * (loading + measure(runner, cases, results))
-        results.notes.append(f"its program cache takes {programs.stat().st_size / 1e3:.0f} KB")
-        if self.emulated:
-            results.notes.append(
-                "it needs non-uniform work-groups, which this device lacks, so its local sizes were lowered to divisors"
-            )
+            tuned += runner.ask("save_tuning", file=self.tuning)
+        if tuned:
+            results.notes.append(f"it tuned {tuned} kernels in {self.mode} mode")

@@ -89,8 +89,11 @@ class Case:
             expected.dtype.name, (0, 1)
         )
         step = 1 << 16
+        wide = np.promote_types(expected.dtype, np.float32)
         for start in range(0, expected.size, step):
-            ours, theirs = (array[start : start + step].astype(np.float64) for array in (expected, actual))
+            ours, theirs = (
+                array[start : start + step].astype(wide, copy=False) for array in (expected, actual)
+            )
             close = (np.abs(theirs - ours) <= absolute + relative * np.abs(ours)) | (theirs == ours)
             if not close.all():
                 at = int(np.argmin(close))

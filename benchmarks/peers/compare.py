@@ -46,6 +46,7 @@ def parse_arguments() -> argparse.Namespace:
         help="from build-acl (default: build/acl)",
     )
     add("--from-source", action="store_true", help="also time acl-tune's start-up without a cache")
+    add("--times-only", action="store_true", help="leave out start-up times, which cost extra passes")
     add("--json", type=Path, metavar="FILE", help="also write the results there")
     add(
         "--tool",
@@ -74,9 +75,8 @@ def bench(options: argparse.Namespace, scratch: Path) -> tuple[dict[str, Any], R
         acl_tune(options, "tune", "--cache", options.cache, "--mode", options.mode)
 
     def cold_bench(*arguments: Any) -> dict[str, Any]:
-        return json.loads(
-            acl_tune(options, "bench", "--json", *arguments, env=with_empty_driver_caches(scratch))
-        )
+        environment = None if options.times_only else with_empty_driver_caches(scratch)
+        return json.loads(acl_tune(options, "bench", "--json", *arguments, env=environment))
 
     say("acl-tune: timing")
     answer = cold_bench("--cache", options.cache)
@@ -86,6 +86,7 @@ def bench(options: argparse.Namespace, scratch: Path) -> tuple[dict[str, Any], R
         results.notes.append(f"its cache lacked {answer['source_builds']} programs, which start-up compiled")
     for case in answer["cases"]:
         results.times[case["name"]] = Timing(case["time_us"], case["time_low_us"], case["time_high_us"])
+        say(f"acl-tune: {case['name']} takes {case['time_us']:.2f} us, and a copy {case['copy_us']:.2f}")
         if case["match"] != "exact":
             results.notes.append(f"{case['name']} is not tuned, and ran with the {case['match']} choice")
     if options.from_source:
@@ -118,9 +119,8 @@ def run_peer(
 ) -> None:
     if peer == "acl":
         tuning = options.acl_tuning or scratch / "tuning.csv"
-        Acl(options.acl.resolve() / "acl-runner", device, options.acl_mode, tuning, scratch).run(
-            cases, results
-        )
+        acl = Acl(options.acl.resolve() / "acl-runner", device, options.acl_mode, tuning, scratch)
+        acl.run(cases, results, with_startup=not options.times_only)
         return
     import pytorch
 
@@ -136,15 +136,7 @@ def compare(options: argparse.Namespace, scratch: Path) -> bool:
     answer, ours = bench(options, scratch)
     device = answer["device"]
 
-    peers = []
-    for peer in PEERS if options.peers is None else options.peers:
-        if not (reason := why_absent(peer, options, device)):
-            peers.append(peer)
-        elif options.peers:
-            raise SystemExit(f"The peer '{peer}' cannot run: {reason}")
-        else:
-            say(f"Leaving out the peer '{peer}': {reason}")
-
+    peers = list(PEERS) if options.peers is None else options.peers
     cases = []
     for case in read_cases(options.workload, scratch) if peers else []:
         if obstacle := case.obstacle():
@@ -159,12 +151,20 @@ def compare(options: argparse.Namespace, scratch: Path) -> bool:
     for peer in peers:
         results.append(Results(PEERS[peer]))
         try:
-            run_peer(peer, options, device, cases, scratch, results[-1])
+            if not (reason := why_absent(peer, options, device)):
+                run_peer(peer, options, device, cases, scratch, results[-1])
+            elif options.peers:
+                raise RuntimeError(reason)
+            else:
+                say(f"Leaving out {results.pop().name}: {reason}")
         except (RuntimeError, OSError, KeyboardInterrupt) as error:
             results[-1].notes.append(f"it DID NOT FINISH: {str(error) or 'interrupted'}")
             finished = False
             if isinstance(error, KeyboardInterrupt):
                 break
+    if options.times_only:
+        for it in results:
+            it.startup_ms.clear()
     copy_us = {case["name"]: case["copy_us"] for case in answer["cases"]}
     print(tables.report(device, results, copy_us))
     if options.json:

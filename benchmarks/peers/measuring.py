@@ -91,13 +91,16 @@ def measure(peer: Peer, cases: list[Case], results: Results) -> float:
     """Times each case whose output agrees with acl-tune's. Returns the seconds of start-up."""
     startup = 0.0
     for case in cases:
-        say(f"{results.name}: {case.name}")
         try:
             startup += start(peer, case)
             if disagreement := case.disagreement(peer.output()):
                 results.disagreements[case.name] = disagreement
+                outcome = f"disagrees: {disagreement}"
             else:
                 results.times[case.name] = time_calls(peer)
+                outcome = f"takes {results.times[case.name].time_us:.2f} us"
         except Unsupported as reason:
             results.skipped[case.name] = str(reason)
+            outcome = f"cannot run: {reason}"
+        say(f"{results.name}: {case.name} {outcome}")
     return startup

@@ -66,4 +66,5 @@ def report(device: str, results: list[Results], copy_us: dict[str, float]) -> st
     caption = (
         f"{device}: microseconds a call, with 95% intervals. A ratio above 1 means that acl-tune is faster."
     )
-    return "\n\n".join([caption, times_table(results, copy_us), startup_table(results), remarks(results)])
+    startup = [startup_table(results)] if any(it.startup_ms for it in results) else []
+    return "\n\n".join([caption, times_table(results, copy_us), *startup, remarks(results)])

@@ -15,6 +15,7 @@ struct Phrase {
   std::string_view axis;
   std::string_view value;  ///< "*" for any that no earlier line has.
   std::string_view words;  ///< "{}" is the value. Empty if the setting goes without saying.
+  std::string_view lanes;  ///< If given, the line holds only for choices with these lanes.
 };
 
 // In the order of the sentence.
@@ -37,12 +38,15 @@ constexpr auto kOpenClPhrases = std::to_array<Phrase>({
     {"block", "1", ""},
     {"block", "*", "blocks of {} vectors"},
     {"rounds", "1", ""},
+    {"rounds", "*", "teams or runs of tiles {} times the least size", "tiles"},
+    {"rounds", "*", "segments of {} times the least length", "images"},
     {"rounds", "*", "up to {} blocks for each work-item"},
     {"local", "1", "one work-item in a group"},
     {"local", "*", "groups of {} work-items"},
     {"group", "0", ""},
     {"group", "*", "a kernel compiled for groups of {}"},
     {"width", "1", ""},
+    {"width", "*", "tiles of {} times the least size", "tiles"},
     {"width", "*", "at least {} vectors of channels side by side"},
     {"split", "0", "one launch"},
     {"split", "1", "sums split into segments, which the last launch joins"},
@@ -97,6 +101,7 @@ std::string plain_words(const Choice& choice, Vocabulary vocabulary, const std::
   for (const Phrase& phrase : phrases) {
     const std::string_view value = unsaid.word(phrase.axis);
     if (value.empty() || (phrase.value != "*" && phrase.value != value)) continue;
+    if (!phrase.lanes.empty() && phrase.lanes != choice.word("lanes")) continue;
     if (!phrase.words.empty()) parts.push_back(fmt::format(fmt::runtime(phrase.words), value));
     unsaid.erase(phrase.axis);
   }
