@@ -12,6 +12,8 @@ namespace {
 
 /// What screening a candidate that needs no compiling takes, in the unit of TestBench::effort().
 constexpr double kScreeningEffort = 0.02;
+/// What looking for a race in the winner of a user's kernel takes.
+constexpr double kLastCheckSeconds = 0.2;
 constexpr double kOutOfReach = 1e30;
 
 /// Then each candidate is a program of its own, there may be millions, and nothing vouches for any of them.
@@ -157,7 +159,7 @@ bool Explorer::explore(double end) {
     const double began = bench_.now();
     // The final binary of a user's kernel takes about as long as a candidate does, and a round has two in a
     // row.
-    const double closing = seconds_to_decide() + (check_each_ ? last_round / 2 : 0);
+    const double closing = seconds_to_decide() + (check_each_ ? kLastCheckSeconds + last_round / 2 : 0);
     const bool half_round = check_each_ && began + last_round + closing >= end;
     const bool late = began + (half_round ? last_round / 2 : last_round) + closing >= end;
     round_size_ = bench_.appetite() / (half_round ? 2 : 1);

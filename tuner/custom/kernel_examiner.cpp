@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ctime>
 #include <fstream>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "compiler/process/serve.hpp"
 #include "runtime/core/error.hpp"
 #include "runtime/opencl/program.hpp"
+#include "tuner/custom/spread_threads.hpp"
 
 namespace acl_tune {
 namespace {
@@ -16,8 +18,9 @@ namespace {
 /// Wide enough for a few rows too many, and a multiple of every device's alignment.
 constexpr std::size_t kMargin = 256 << 10;
 
-constexpr int kMostRepeats = 32;
-constexpr double kSecondsOfRepeats = 0.2;
+constexpr int kMostRepeats = 1000;
+constexpr std::clock_t kRepeatingTicks = CLOCKS_PER_SEC * 3 / 10;
+constexpr double kLongestRepeating = 1;  ///< Seconds.
 
 std::byte margin_byte(std::size_t buffer) { return static_cast<std::byte>(0xef - buffer % 8); }
 
@@ -82,23 +85,45 @@ std::optional<std::string> KernelExaminer::find_write_to_margin(std::size_t buff
 std::optional<std::string> KernelExaminer::run_once(const Runner& run) {
   const OpenDevice& device = runners_.device();
   const auto outputs = std::span(memory_.buffer_of_tensor).subspan(item_.call.inputs.size());
-  for (std::size_t i = 0; i < margined_.size(); ++i) {
-    if (spoilt_) margined_[i].write(Bytes(margined_[i].size(), margin_byte(i)));
-    if (spoilt_ || std::ranges::count(outputs, i) > 0)
-      write_bytes(device, margined_[i].handle(), kMargin, scratch_.buffers()[i]);
-  }
-  spoilt_ = true;
+  for (const std::size_t i : outputs)
+    write_bytes(device, margined_[i].handle(), kMargin, scratch_.buffers()[i]);
   announce(Stage::launching);
   const double began = seconds_now();
   run(memory_);
   device.finish();
   microseconds_ = 1e6 * (seconds_now() - began);
   announce(Stage::computing);
+  std::vector<const std::byte*> results;
+  for (const std::size_t i : outputs) {
+    read_bytes(device, margined_[i].handle(), kMargin, after_[i]);
+    results.push_back(after_[i].data());
+  }
+  return data_->find_error({}, results);
+}
+
+std::optional<std::string> KernelExaminer::run_guarded(const Runner& run, int most_calls) {
+  const OpenDevice& device = runners_.device();
+  for (std::size_t i = 0; spoilt_ && i < margined_.size(); ++i) {
+    margined_[i].write(Bytes(margined_[i].size(), margin_byte(i)));
+    write_bytes(device, margined_[i].handle(), kMargin, scratch_.buffers()[i]);
+  }
+  spoilt_ = true;
+  std::optional<std::string> error;
+  std::optional<SpreadThreads> spread;
+  // By the processor's time, so that a busy machine, where races are shy, does not get fewer calls.
+  const std::clock_t began = std::clock();
+  const double end = seconds_now() + kLongestRepeating;
+  for (int call = 0; call < most_calls && !error; ++call) {
+    if (call > 0 && (seconds_now() > end || std::clock() - began > kRepeatingTicks)) break;
+    // Not during the first call, when a driver may start threads that would inherit one core for good.
+    if (!spread && microseconds_ > 0 && device.info.limits.kind == DeviceKind::cpu) spread.emplace();
+    error = run_once(run);
+  }
   for (std::size_t i = 0; i < margined_.size(); ++i) {
-    if (auto error = find_write_to_margin(i)) return error;
+    if (auto stray = find_write_to_margin(i)) return stray;
     read_bytes(device, margined_[i].handle(), kMargin, after_[i]);
   }
-  std::optional<std::string> error = scratch_.find_error(after_);
+  if (!error) error = scratch_.find_error(after_);
   spoilt_ = error.has_value();
   return error;
 }
@@ -119,7 +144,7 @@ std::vector<Bytes> KernelExaminer::saved_standard() const {
 std::optional<std::string> KernelExaminer::adopt(const Runner& run) {
   data_->expect_nothing();
   has_standard_ = false;
-  if (auto error = run_once(run)) return error;
+  if (auto error = run_guarded(run, 1)) return error;
   if (after_ == scratch_.buffers()) return "it changed none of its outputs";
   std::vector<Bytes> outputs;
   for (std::size_t i = 0; i < item_.call.outputs.size(); ++i) outputs.push_back(scratch_.output(i, after_));
@@ -131,7 +156,7 @@ std::optional<std::string> KernelExaminer::adopt(const Runner& run) {
   }
   data_->expect(std::move(outputs));
   has_standard_ = true;
-  const std::optional<std::string> error = find_error(run, /*repeatedly=*/true);
+  const std::optional<std::string> error = run_guarded(run, 2);
   return error ? "run again, " + *error : error;
 }
 
@@ -153,11 +178,7 @@ std::optional<std::string> KernelExaminer::adopt_reference_kernel() {
 std::optional<std::string> KernelExaminer::find_error(const Runner& run, bool repeatedly) {
   if (!has_standard_) data_->expect(saved_standard());
   has_standard_ = true;
-  const double end = seconds_now() + kSecondsOfRepeats;
-  std::optional<std::string> error = run_once(run);
-  for (int count = 1; repeatedly && !error && count < kMostRepeats && seconds_now() < end; ++count)
-    error = run_once(run);
-  return error;
+  return run_guarded(run, repeatedly ? kMostRepeats : 1);
 }
 
 }  // namespace acl_tune

@@ -29,7 +29,10 @@ class KernelExaminer {
   [[nodiscard]] double microseconds() const { return microseconds_; }
 
  private:
+  /// Restores the outputs, calls, and judges the outputs alone.
   std::optional<std::string> run_once(const Runner& run);
+  /// Does that up to so many times, and then looks for stray writes.
+  std::optional<std::string> run_guarded(const Runner& run, int most_calls);
   [[nodiscard]] std::optional<std::string> find_write_to_margin(std::size_t buffer) const;
   [[nodiscard]] std::vector<Bytes> saved_standard() const;
 
