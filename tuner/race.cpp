@@ -71,7 +71,7 @@ void screen(Trials& trials, const std::vector<Contender*>& newcomers) {
   for (const Lane& lane : fresh) {
     if (lane.samples.empty()) continue;
     lane.candidate->cost = scale * lane.best();
-    lane.candidate->first_us = median(lane.samples);
+    lane.candidate->first_us = lane.best();
   }
 }
 

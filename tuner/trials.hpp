@@ -16,7 +16,7 @@ std::string_view describe(Outcome outcome);
 struct Contender {
   Trial trial;
   double cost = 0;      ///< For ranking: microseconds, corrected for drift. 0 until it is known.
-  double first_us = 0;  ///< Its time when it was screened, if that was in this run.
+  double first_us = 0;  ///< Its best time when it was screened, if that was in this run.
   std::string checked_against;
   bool unsaved = false;
 

@@ -166,14 +166,14 @@ class Session {
   void measure_drift() {
     if (first_ == nullptr || !first_->result.winner) return;
     drift_ = first_->result.drift;
-    const double before_us = first_->result.winner->default_time.median_us;
+    const double before_us = first_->result.winner->default_time.low_us;
     if (visited_.size() == 1 || before_us == 0 || seconds_now() > searches_end_) return;
     bench_.select(*first_->item, *first_->problem);
     Trials trials(bench_, {});
     Timing now;
     to_status([&] { now = time_alone(trials, trials[first_->problem->default_choice(device_.limits)]); });
     deadline().throw_if_passed();
-    if (now.median_us > 0) drift_ = (1 + drift_) * now.median_us / before_us - 1;
+    if (now.low_us > 0) drift_ = (1 + drift_) * now.low_us / before_us - 1;
   }
 
   void tune_within_budget(std::vector<Topic*> open) {
@@ -182,8 +182,10 @@ class Session {
       return topic->item->operation->description() != nullptr;
     };
     // The search of a user's kernel leaves time for its own winner's binary.
-    const double packing = (std::ranges::all_of(open, is_kernel) ? 0 : kPackingSeconds) +
-                           kPackingSecondsPerProblem * static_cast<double>(open.size());
+    double packing = (std::ranges::all_of(open, is_kernel) ? 0 : kPackingSeconds) +
+                     kPackingSecondsPerProblem * static_cast<double>(open.size());
+    // If packing cannot fit, it is left to a later run, and only the last winner's binary needs time.
+    if (packing > kMostPackingShare * budget) packing = std::min(packing, kPackingSeconds);
     searches_end_ = deadline().at - std::min(kMostPackingShare * budget, packing);
     sort_by_load(open);
     if (open.size() > 1) {

@@ -81,7 +81,7 @@ class Jury {
     }
     if (!trials_.check(*winner)) return std::nullopt;
     if (standing(default_) && default_->first_us > 0) {
-      verdict.drift = verdict.default_time.median_us / default_->first_us - 1;
+      verdict.drift = verdict.default_time.low_us / default_->first_us - 1;
     }
     verdict.winner = winner->choice();
     verdict.checked_against = winner->checked_against;

@@ -61,7 +61,9 @@ WorkerSite::~WorkerSite() {
 
 const std::filesystem::path& WorkerSite::folder() {
   if (folder_.empty()) {
-    std::string name = std::filesystem::temp_directory_path() / "acl-tune-XXXXXX";
+    std::error_code error;
+    std::string name = std::filesystem::temp_directory_path(error) / "acl-tune-XXXXXX";
+    if (error) fail(Code::io, "cannot use the folder that TMPDIR names: {}", error.message());
     if (mkdtemp(name.data()) == nullptr) fail(Code::io, "cannot create {}: {}", name, std::strerror(errno));
     folder_ = std::filesystem::absolute(name);
   }
