@@ -66,11 +66,14 @@ class ElementwiseProblem final : public Problem {
     const bool cpu = limits.kind == DeviceKind::cpu;
     const std::int64_t vectors = nest_.vector_count(choice.number("vec"));
     if (loop) {
-      if (!cpu || local != 1 || items < kLeastLoopItems || (items > kLeastLoopItems && items / 4 >= vectors)) return false;
+      if (!cpu || local != 1 || items < kLeastLoopItems || (items > kLeastLoopItems && items / 4 >= vectors))
+        return false;
     } else {
-      const bool may_repeat = choice.word("scope") != "dense" && items * local * limits.compute_units <= vectors;
+      const bool may_repeat =
+          choice.word("scope") != "dense" && items * local * limits.compute_units <= vectors;
       if (local == 1 || items > (may_repeat ? kMostGridItems : 1)) return false;
-      const bool is_likely = cpu ? local == 64 && items == 1 && nest_.has_short_lines(kCpuVec) : is_one_of(local, {64, 128, 256});
+      const bool is_likely = cpu ? local == 64 && items == 1 && nest_.has_short_lines(kCpuVec)
+                                 : is_one_of(local, {64, 128, 256});
       if (breadth == Breadth::likely && !is_likely) return false;
     }
     return plan(choice, limits).has_value();

@@ -37,8 +37,10 @@ bool Tactics::is_distinct(const ReductionTactic& tactic) const {
   ReductionTactic settled = tactic;
   if (tactic.split > 0) settle_split(settled);
   if (settled.split != tactic.split || settled.rounds != tactic.rounds) return false;
-  const std::int64_t strips = tactic.columns() && tactic.teams ? tactic.local / divide_work(reduction_, tactic).team : 1;
-  return tactic.width == std::min<std::int64_t>(strips, 32) && needs_its_rounds(reduction_, tactic, divide_work);
+  const std::int64_t strips =
+      tactic.columns() && tactic.teams ? tactic.local / divide_work(reduction_, tactic).team : 1;
+  return tactic.width == std::min<std::int64_t>(strips, 32) &&
+         needs_its_rounds(reduction_, tactic, divide_work);
 }
 
 bool Tactics::is_likely(const ReductionTactic& tactic) const {
@@ -47,7 +49,8 @@ bool Tactics::is_likely(const ReductionTactic& tactic) const {
 }
 
 bool Tactics::is_likely_on_cpu(const ReductionTactic& tactic) const {
-  if (tactic.lanes == Lanes::images) return tactic.rounds == 1 ? values_ * channels_ >= 16384 : tactic.rounds >= 16;
+  if (tactic.lanes == Lanes::images)
+    return tactic.rounds == 1 ? values_ * channels_ >= 16384 : tactic.rounds >= 16;
   if (tactic.lanes == Lanes::tiles) return tactic.width >= 4 && is_one_of(tactic.rounds, {4, 64});
   const Division division = divide_work(reduction_, tactic);
   const bool fills_cores = division.units >= 8 * limits_.compute_units * division.segments;

@@ -75,7 +75,7 @@ TEST_P(HostKernels, RepeatCoefficientsOfEveryWidth) {
 
 TEST_P(HostKernels, WriteEitherOutputOverEitherInput) {
   for (const DataType type : kAddMulAddTypes) {
-    for (const std::size_t input : {0, 1}) {
+    for (const std::size_t input : {0U, 1U}) {
       Call call = add_mul_add(type, {37, 67}, true);
       call.outputs[0].alias = input;
       call.outputs[1].alias = 1 - input;
@@ -127,7 +127,7 @@ TEST_P(HostKernels, RoundSumsOfEveryHalf) {
   std::vector<std::uint16_t> all(65536);
   std::iota(all.begin(), all.end(), 0);
   std::vector<std::uint16_t> neighbours = all;
-  std::ranges::rotate(neighbours, neighbours.begin() + 1);  // Neighbours add up to a tie.
+  std::rotate(neighbours.begin(), neighbours.begin() + 1, neighbours.end());  // Neighbours add up to a tie.
   constexpr std::uint16_t kOneThird = 0x3555;
   run<std::uint16_t>(add_mul_add(DataType::f16, {65536, 1}, true), {all, neighbours, {kOneThird}, {0}});
 }
@@ -167,7 +167,7 @@ class RandomCalls {
     call.parameters["activation"] = one_of(std::array<Activation, 4>{
         {{"identity"}, {"relu"}, {"bounded_relu", 6}, {"lu_bounded_relu", 8.1, -2.3}}});
     if (info(call.inputs[0].dtype).is_float) return call;
-    for (const std::size_t i : {2, 3}) {
+    for (const std::size_t i : {2U, 3U}) {
       call.inputs[i].dtype = one_of(std::array{qasymm8, qasymm8_signed, qsymm8, qsymm8_per_channel, qsymm16});
     }
     for (Tensor& input : call.inputs) requantize(input);
