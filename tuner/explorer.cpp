@@ -155,11 +155,11 @@ double Explorer::seconds_to_decide() const {
 bool Explorer::explore(double end) {
   enter_seeds();
   double last_round = 0;
+  double typical_round = 0;
   while (true) {
     const double began = bench_.now();
-    // The final binary of a user's kernel takes about as long as a candidate does, and a round has two in a
-    // row.
-    const double closing = seconds_to_decide() + (check_each_ ? kLastCheckSeconds + last_round / 2 : 0);
+    // Replacing the workers of an abandoned round and building the winner's binary take about another round.
+    const double closing = seconds_to_decide() + (check_each_ ? kLastCheckSeconds + typical_round : 0);
     const bool half_round = check_each_ && began + last_round + closing >= end;
     const bool late = began + (half_round ? last_round / 2 : last_round) + closing >= end;
     round_size_ = bench_.appetite() / (half_round ? 2 : 1);
@@ -173,6 +173,8 @@ bool Explorer::explore(double end) {
     const bool may_abandon = check_each_ && !trials_.ranking().empty();
     if (!bench_.finish_by(may_abandon ? end - closing : HUGE_VAL, [&] { run_round(); })) return false;
     if (!half_round) last_round = bench_.now() - began;
+    typical_round = typical_round > 0 ? (typical_round + last_round) / 2
+                                      : last_round / 2;  // The first starts the workers.
   }
 }
 

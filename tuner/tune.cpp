@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -62,6 +63,15 @@ class Session {
     if (is_host()) return;
     reporter_.status("building the winners' final binaries");
     pack(variants_to_pack(cache_, device_, changed_variants_), device_, site_, pool_, store_);
+  }
+
+  /// A user's kernel can take any time to build. If that ran out, its winner is kept, and the next run adds
+  /// the binary.
+  void store_unbuilt_winners() {
+    for (const auto& [topic, store] : std::exchange(unstored_, {})) {
+      store();
+      reporter_.message(fmt::format("{}: the winner has no binary yet", topic->item->name));
+    }
   }
 
   TuneSummary summary() {
@@ -303,6 +313,7 @@ class Session {
       });
       if (std::exchange(topic.result.state, State::tuned) == State::waiting) ++finished_;
       topic.result.winner = winner;
+      unstored_.erase(&topic);
       reporter_.message(winner_message(position(0), winner));
     };
     if (is_host()) return store();
@@ -318,6 +329,7 @@ class Session {
       changed_variants_.insert(entry.variant.key());
     }
     if (built) return store();
+    if (topic.item->operation->description() != nullptr) unstored_[&topic] = store;
     store_.submit(pool_, std::move(wanted), at_once ? Purpose::native : Purpose::plain, 1, store);
   }
 
@@ -343,6 +355,7 @@ class Session {
   WorkerBench bench_;
   std::optional<Winner> latest_;
   std::set<const Topic*> visited_;
+  std::map<const Topic*, std::function<void()>> unstored_;
   std::set<std::string> refusals_;
   std::set<std::string> stored_variants_;
   std::set<std::string> changed_variants_;
@@ -372,6 +385,7 @@ TuneSummary tune(const Device& device, const Workload& workload, const std::file
   try {
     session.run();
   } catch (const Stopped&) {
+    session.store_unbuilt_winners();
     reporter.message(options.workers.deadline.interrupted() ? "interrupted" : "the budget is spent");
   }
   return session.summary();

@@ -27,6 +27,7 @@ import pyopencl as cl
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples" / "kernels"
 # The best of Kernel Tuner's strategies on the benchmark hub's spaces, at 25 to 200 evaluations.
 STRATEGIES = ["dual_annealing", "adaptive_tabu_greywolf", "genetic_algorithm"]
+EXIT_SECONDS = 0.5  # Ending a process takes time that its budget does not cover.
 
 Configuration = dict[str, int]
 
@@ -72,7 +73,9 @@ class Example:
     def restrictions(self) -> list[str]:
         """The constraints in plain Python, with the dimensions filled in."""
         texts = [re.sub(r"ceil_div\((\w+), (\w+)\)", r"-(-\1 // \2)", text) for text in self.constraints]
-        return [re.sub(r"\w+", lambda word: str(self.dimensions.get(word[0], word[0])), text) for text in texts]
+        return [
+            re.sub(r"\w+", lambda word: str(self.dimensions.get(word[0], word[0])), text) for text in texts
+        ]
 
     def groups(self, configuration: Configuration) -> tuple[int, ...]:
         pairs = zip(self.grid, self.local)
@@ -238,7 +241,7 @@ def compare(options: argparse.Namespace, name: str, device: Any) -> None:
     speeds: dict[str, list[float]] = {strategy: [] for strategy in options.strategies}
     for seed in range(options.first_seed, options.first_seed + options.runs):
         rivals = [theirs(options, name, strategy, seed) for strategy in options.strategies]
-        own = ours(options, example, device, min(rival.seconds for rival in rivals) / 2, seed)
+        own = ours(options, example, device, min(rival.seconds for rival in rivals) / 2 - EXIT_SECONDS, seed)
         own_us, *rivals_us = time_side_by_side(example, device, [search.winner for search in [own, *rivals]])
         for strategy, rival, us in zip(options.strategies, rivals, rivals_us):
             speeds[strategy].append(us / own_us)
