@@ -38,7 +38,7 @@ void BuildPool::dispatch() {
     if (slot.task || waiting_.empty()) continue;
     const BuildJob& job = waiting_.front().job;
     const double share = job.purpose == Purpose::candidate ? kCandidateShareOfTimeout : 1;
-    slot.worker.send(build_request(job), Stage::building, share * timeout_);
+    slot.worker.send(build_request(job), Stage::building, share * timeout_, job.variants.size());
     slot.task = std::move(waiting_.front());
     waiting_.pop_front();
   }

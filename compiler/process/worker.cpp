@@ -26,6 +26,7 @@ namespace {
 
 constexpr std::size_t kMostDefaultJobs = 8;
 constexpr double kBuildTimeouts = 6;
+constexpr double kVariantsPerBuildTimeout = 4;
 constexpr double kStartSeconds = 120;
 constexpr int kPollMilliseconds = 20;
 
@@ -108,14 +109,16 @@ void Worker::enter(Stage stage) {
   stage_began_ = seconds_now();
   limit_ = kForever;
   if (stage == Stage::starting) limit_ = kStartSeconds;
-  if (stage == Stage::building) limit_ = kBuildTimeouts * site_.options().timeout;
+  if (stage == Stage::building) limit_ = build_seconds_;
   if (stage == Stage::launching) limit_ = launch_seconds_;
 }
 
-void Worker::send(const Message& request, Stage stage, double launch_seconds) {
+void Worker::send(const Message& request, Stage stage, double launch_seconds, std::size_t variants) {
   site_.options().deadline.throw_if_passed();
   first_stage_ = stage;
   launch_seconds_ = launch_seconds;
+  build_seconds_ = kBuildTimeouts * site_.options().timeout *
+                   std::max(static_cast<double>(variants) / kVariantsPerBuildTimeout, 1.0);
   enter(running() ? stage : Stage::starting);
   if (!running()) start();
   request.send(socket_);

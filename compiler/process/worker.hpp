@@ -62,8 +62,9 @@ class Worker {
   Worker& operator=(const Worker&) = delete;
   ~Worker() { stop(); }
 
-  /// The request begins in `stage`. Each of its launches gets `launch_seconds`.
-  void send(const Message& request, Stage stage, double launch_seconds);
+  /// The request begins in `stage`. Each of its launches gets `launch_seconds`, and building gets more time
+  /// for more `variants`.
+  void send(const Message& request, Stage stage, double launch_seconds, std::size_t variants = 1);
   /// Never waits. Throws Code::driver if the worker could not even open the device.
   std::optional<Reply> take_reply();
   /// Waits a short while for any of the workers to have news. Throws Stopped after the deadline.
@@ -89,6 +90,7 @@ class Worker {
   Stage first_stage_ = Stage::starting;
   Stage stage_ = Stage::starting;
   double launch_seconds_ = 0;
+  double build_seconds_ = 0;
   double limit_ = 0;
   double stage_began_ = 0;
 };
