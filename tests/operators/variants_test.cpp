@@ -32,7 +32,7 @@ std::vector<Shard> shards() {
 
 /// Vectors, groups and blocks all hold a power of two, so these lie below, at and above each of them.
 std::vector<std::int64_t> edge_sizes() {
-  if (effort() == Effort::small) return {1, 3, 16, 17, 67};
+  if (effort() == Effort::small) return {1, 3, 16, 17, 64, 67};
   std::set<std::int64_t> sizes;
   for (std::int64_t power = 2; power <= 8192; power *= 2) sizes.insert({power - 1, power, power + 1});
   return {sizes.begin(), sizes.end()};
