@@ -42,6 +42,14 @@ struct Launch {
   std::vector<Argument> arguments;
 };
 
+inline std::int64_t local_memory_bytes(const Launch& launch) {
+  std::size_t bytes = 0;
+  for (const Argument& argument : launch.arguments) {
+    if (argument.kind == Argument::Kind::local_memory) bytes += argument.number;
+  }
+  return static_cast<std::int64_t>(bytes);
+}
+
 /// Runs a host plan. `tensors` holds the start of each buffer: inputs, then outputs.
 using HostTask = std::function<void(std::span<void* const> tensors, void* workspace, const Scheduler&)>;
 

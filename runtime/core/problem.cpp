@@ -20,12 +20,7 @@ bool fits(const Launch& launch, const Limits& limits) {
     if (launch.global[axis] < 1 || launch.global[axis] % local != 0) return false;
     if (__builtin_mul_overflow(group_size, local, &group_size)) return false;
   }
-  std::int64_t local_memory = 0;
-  for (const Argument& argument : launch.arguments) {
-    if (argument.kind == Argument::Kind::local_memory)
-      local_memory += static_cast<std::int64_t>(argument.number);
-  }
-  return group_size <= limits.max_group_size && local_memory <= limits.local_memory;
+  return group_size <= limits.max_group_size && local_memory_bytes(launch) <= limits.local_memory;
 }
 
 std::set<std::string_view> words(std::string_view text) {

@@ -1,8 +1,6 @@
 #include "runtime/planning/tactics.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <utility>
 
 #include "runtime/planning/common.hpp"
 #include "runtime/planning/images.hpp"
@@ -245,13 +243,7 @@ bool Tactics::suits(const ReductionTactic& tactic) const {
   if (tactic.lanes == Lanes::images && !reduction_.over_planes) return false;
   const std::optional<Plan> plan = plan_tactic(reduction_, tactic);
   // NVIDIA's driver keeps a few bytes for itself.
-  const auto add_local = [](std::size_t bytes, const Argument& argument) {
-    return argument.kind == Argument::Kind::local_memory ? bytes + argument.number : bytes;
-  };
-  return plan &&
-         std::cmp_less(std::accumulate(plan->launches[0].arguments.begin(), plan->launches[0].arguments.end(),
-                                       std::size_t{256}, add_local),
-                       limits_.local_memory);
+  return plan && local_memory_bytes(plan->launches[0]) < limits_.local_memory - 256;
 }
 
 bool Tactics::trusts(const ReductionTactic& tactic) const {
