@@ -76,9 +76,12 @@ std::unique_ptr<Problem> problem_of(const Case& item, const DeviceInfo& device) 
 
 Choice unusual_choice(const Problem& problem, const Limits& limits) {
   const auto key = [&](const Choice& choice) { return problem.variant(choice).value().key(); };
+  const Choice usual = problem.default_choice(limits);
   for (const Choice& compiled : variant_choices(problem)) {
     Choice choice = problem.adapt(compiled, limits);
-    if (problem.plan(choice, limits) && key(choice) != key(problem.default_choice(limits)) &&
+    // Like a real winner, it serves no more kinds of view than it has to.
+    if (choice.word("scope") != usual.word("scope")) continue;
+    if (problem.plan(choice, limits) && key(choice) != key(usual) &&
         key(choice) != key(problem.generic_choice(limits))) {
       return choice;
     }
