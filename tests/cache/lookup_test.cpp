@@ -47,7 +47,7 @@ TEST_F(Lookup, NoOtherShapeOrViewCompiles) {
   EXPECT_TRUE(mentions(find(exp_case("[5]")).misses, "the shape is '[5]' here but '[4096]'"));
   const Finding view =
       find(parse_case(R"("op": "exp", "inputs": [{"shape": [7, 13], "strides": [80, 2], "dtype": "f32"}])"));
-  expect_cached(view, Match::nearest);
+  expect_cached(view, Match::untuned);
   EXPECT_TRUE(mentions(view.misses, "the pattern is"));
 }
 
