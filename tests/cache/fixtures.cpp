@@ -79,8 +79,9 @@ Choice unusual_choice(const Problem& problem, const Limits& limits) {
   const Choice usual = problem.default_choice(limits);
   for (const Choice& compiled : variant_choices(problem)) {
     Choice choice = problem.adapt(compiled, limits);
-    // Like a real winner, it serves no more kinds of view than it has to.
+    // Like a real winner, it serves no more kinds of view than it has to, and has the device's usual groups.
     if (choice.word("scope") != usual.word("scope")) continue;
+    choice.set("local", usual.number("local"));
     if (problem.plan(choice, limits) && key(choice) != key(usual) &&
         key(choice) != key(problem.generic_choice(limits))) {
       return choice;
