@@ -78,6 +78,9 @@ INLINE void multiply_add(vuint a, uint b, vint small, long large, vuint* lower, 
 
 // The result is the upper word of one 32-bit multiplication.
 INLINE vint apply_fraction(vint value, vint negative, Parameters with) {
+  // For a product of bytes, 2^23 / 255 is close enough, and a CPU then needs no 64-bit lanes.
+  if (STRATEGY == LOOP && IS_UNSIGNED && with.by_255)
+    return (value + (with.bias != 0 ? 127 : 0)) * 0x8081 >> 23;
   const vuint factor = AS(uint, (value ^ negative) - negative);
   vuint lower, upper;
   multiply_add(factor, with.fraction, negative & (int)with.negative_bias, with.bias, &lower, &upper);
