@@ -149,7 +149,7 @@ TEST_F(Surviving, ShardsUnderGnuParallelMergeIntoWhatOneRunCovers) {
   variables["PARALLEL_HOME"] = folder.path();
   // In place of ssh: each board is a folder, which is the home of the commands sent to it.
   const fs::path login = folder.write("login", R"(#!/bin/sh
-cd "${0%/*}" && mkdir -p "$1" && cd "$1" && shift && export HOME="$PWD" || exit
+cd "${0%/*}" && mkdir -p "$1" && cd "$1" && shift && export HOME="$PWD" SHELL=/bin/sh || exit
 [ "$1" = -- ] && shift
 exec sh -c "$*"
 )");
