@@ -7,6 +7,7 @@
 #include "runtime/core/error.hpp"
 #include "runtime/custom/description.hpp"
 #include "tuner/measure/copy.hpp"
+#include "tuner/race.hpp"
 #include "tuner/statistics.hpp"
 
 namespace acl_tune {
@@ -61,8 +62,7 @@ void time_in_turn(std::vector<TimedLane>& lanes) {
   for (int pass = -kWarmUpPasses; pass < kFewestTimedPasses || (pass < kPasses && seconds_now() < end);
        ++pass) {
     for (TimedLane& lane : lanes) {
-      // The lane before may have pushed this one's data out of the caches.
-      lane.sampler.sample(*lane.rig, 0);
+      lane.sampler.settle(*lane.rig, kLongestSettling);
       const double sample = lane.sampler.sample(*lane.rig, kBatchSeconds);
       if (pass >= 0) lane.samples.push_back(sample);
     }

@@ -149,7 +149,8 @@ double Explorer::seconds_to_decide() const {
   const Contender* incumbent = trials_.all().front();
   const double its_passes =
       is_outclassed(incumbent->cost, ranking.front()->cost) ? kOutclassedPasses : kDuelPasses;
-  return (final_batches + kDuelPasses) * batch(ranking.front()) + its_passes * batch(incumbent);
+  const double settling = assignment_.limits.kind == DeviceKind::gpu ? 0 : kLongestSettling / 2;
+  return (final_batches + kDuelPasses) * batch(ranking.front()) + its_passes * (batch(incumbent) + settling);
 }
 
 bool Explorer::explore(double end) {

@@ -12,6 +12,7 @@ namespace {
 /// After each pass of screening, a candidate this many times slower than the best drops out.
 constexpr std::array kClearLoss = {2.0, 1.25, 1.0};
 
+constexpr Batch kConfirmingBatch{kDecidingBatch, kLongestSettling};
 constexpr int kFewestPasses = 7;
 constexpr double kSmallestGain = 0.01;
 constexpr double kPlainGain = 0.15;
@@ -33,11 +34,11 @@ std::vector<Lane> lanes_of(const std::vector<Contender*>& candidates) {
 }
 
 /// Every other pass runs backwards, so that no lane gains from its place.
-void run_pass(Trials& trials, std::vector<Lane>& lanes, int pass, double seconds) {
+void run_pass(Trials& trials, std::vector<Lane>& lanes, int pass, Batch batch) {
   for (std::size_t i = 0; i < lanes.size(); ++i) {
     Lane& lane = lanes[pass % 2 == 0 ? i : lanes.size() - 1 - i];
     if (!lane.running) continue;
-    if (const std::optional<double> sample = trials.sample(*lane.candidate, seconds)) {
+    if (const std::optional<double> sample = trials.sample(*lane.candidate, batch)) {
       lane.samples.push_back(*sample);
     } else {
       lane = {lane.candidate, {}, false};
@@ -62,7 +63,7 @@ void screen(Trials& trials, const std::vector<Contender*>& newcomers) {
   if (!ranking.empty()) lanes.push_back({ranking.front()});
   const auto fresh = std::span(lanes).first(newcomers.size());
   for (std::size_t pass = 0; pass < kClearLoss.size() && std::ranges::any_of(fresh, &Lane::running); ++pass) {
-    run_pass(trials, lanes, static_cast<int>(pass), kScreeningBatch);
+    run_pass(trials, lanes, static_cast<int>(pass), {kScreeningBatch});
     const double bar = kClearLoss[pass] * std::ranges::min_element(lanes, {}, &Lane::best)->best();
     for (Lane& lane : fresh) lane.running = lane.running && lane.best() <= bar;
   }
@@ -80,7 +81,7 @@ Contender* run_final(Trials& trials, const std::vector<Contender*>& finalists, i
   constexpr double kFinalLoss = 1.15;
   std::vector<Lane> lanes = lanes_of(finalists);
   for (int pass = 0; pass < passes && lanes.size() > 1; ++pass) {
-    run_pass(trials, lanes, pass, kDecidingBatch);
+    run_pass(trials, lanes, pass, {kDecidingBatch});
     std::erase_if(lanes, [](const Lane& lane) { return !lane.running; });
     const double best_us = lanes.empty() ? 0 : std::ranges::min_element(lanes, {}, &Lane::best)->best();
     std::erase_if(lanes, [&](const Lane& lane) { return is_outclassed(lane.best(), best_us); });
@@ -99,7 +100,7 @@ Duel run_duel(Trials& trials, Contender& challenger, Contender& incumbent, int m
   // The outcome is looked at only after 7, 15, 31... passes, since each look is a chance to be fooled.
   for (int pass = 0, look = kFewestPasses; std::ranges::all_of(lanes, &Lane::running); look = 2 * look + 1) {
     for (; pass < look; ++pass) {
-      run_pass(trials, lanes, pass, kDecidingBatch);
+      run_pass(trials, lanes, pass, kConfirmingBatch);
       if (pass + 1 == kOutclassedPasses && is_outclassed(lanes[1].best(), lanes[0].best()))
         lanes[1].running = false;
     }
@@ -118,7 +119,7 @@ Duel run_duel(Trials& trials, Contender& challenger, Contender& incumbent, int m
 
 Timing time_alone(Trials& trials, Contender& candidate) {
   std::vector<Lane> lanes = lanes_of({&candidate});
-  for (int pass = 0; pass < kFewestPasses; ++pass) run_pass(trials, lanes, pass, kDecidingBatch);
+  for (int pass = 0; pass < kFewestPasses; ++pass) run_pass(trials, lanes, pass, kConfirmingBatch);
   return summarize(lanes[0].samples);
 }
 

@@ -9,6 +9,8 @@ namespace acl_tune {
 
 inline constexpr double kScreeningBatch = 1e-3;  ///< Seconds.
 inline constexpr double kDecidingBatch = 2e-3;
+/// For Batch::settling. A call that takes longer is not bound by the caches.
+inline constexpr double kLongestSettling = 16e-3;
 
 /// Whether a call is so long, and so much longer than its rival's, that measuring it well would be a waste.
 inline bool is_outclassed(double microseconds, double rival_us) {

@@ -15,6 +15,12 @@ struct CandidateFailure : std::runtime_error {
   Outcome outcome;
 };
 
+struct Batch {
+  double seconds;
+  /// The most seconds to spend first on making the caches forget the choice that ran before.
+  double settling = 0;
+};
+
 /// Where the choices of one problem are tried. The tuning logic knows nothing else of the device.
 class TestBench {
  public:
@@ -31,8 +37,8 @@ class TestBench {
   /// How many choices are best ordered at once.
   [[nodiscard]] virtual std::size_t appetite() const = 0;
 
-  /// Microseconds per call, over one warm batch of about `seconds`.
-  virtual double time(const Choice& choice, double seconds) = 0;
+  /// Microseconds per call, over one warm batch.
+  virtual double time(const Choice& choice, Batch batch) = 0;
   /// Checks the output at the real size, and says against what.
   virtual std::string check(const Choice& choice) = 0;
 

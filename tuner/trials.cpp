@@ -64,10 +64,10 @@ void Trials::attempt(Contender& candidate, const std::function<void()>& action) 
   if (candidate.failed()) save();
 }
 
-std::optional<double> Trials::sample(Contender& candidate, double seconds) {
+std::optional<double> Trials::sample(Contender& candidate, Batch batch) {
   std::optional<double> result;
   attempt(candidate, [&] {
-    const double microseconds = bench_.time(candidate.choice(), seconds);
+    const double microseconds = bench_.time(candidate.choice(), batch);
     if (!std::isfinite(microseconds) || microseconds <= 0) {
       throw CandidateFailure(Outcome::launch_failed,
                              "its time of " + std::to_string(microseconds) + " us is impossible");

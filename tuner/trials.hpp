@@ -43,7 +43,7 @@ class Trials {
   [[nodiscard]] std::vector<Contender*> ranking() const;
 
   /// One batch; empty if the candidate fails or has failed.
-  std::optional<double> sample(Contender& candidate, double seconds);
+  std::optional<double> sample(Contender& candidate, Batch batch);
   /// Whether its output is right.
   bool check(Contender& candidate);
   void save();

@@ -166,7 +166,7 @@ class Session {
     bench_.order(choice);
     // Whatever goes wrong here is met again, and recorded, when the problem's turn comes.
     try {
-      return bench_.time(choice, kScreeningBatch);
+      return bench_.time(choice, {kScreeningBatch});
     } catch (const std::runtime_error&) {
       return 0;
     }

@@ -6,18 +6,20 @@
 namespace acl_tune {
 namespace {
 
-/// NVIDIA's driver gives 256 as every kernel's limit, even if it has compiled the kernel for larger groups.
-bool is_compiled_for(const cl::Kernel& kernel, const cl::Device& device, std::size_t size) {
+/// NVIDIA's driver gives 256 as every kernel's limit, and launches larger groups if their registers fit. That
+/// is certain if the kernel was compiled for the size. A user's kernel gets the launch that its author wrote.
+bool may_exceed_limit(const cl::Kernel& kernel, const cl::Device& device, const Plan& plan, std::size_t size) {
   constexpr cl_uint kNvidia = 0x10DE;
   return device.getInfo<CL_DEVICE_VENDOR_ID>() == kNvidia &&
-         kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device)[0] == size;
+         (!plan.variant.family->batchable ||
+          kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device)[0] == size);
 }
 
-void check_group_size(const cl::Kernel& kernel, const cl::Device& device, const Launch& launch) {
+void check_group_size(const cl::Kernel& kernel, const cl::Device& device, const Plan& plan, const Launch& launch) {
   std::size_t limit = 0;
   check(kernel.getWorkGroupInfo(device, CL_KERNEL_WORK_GROUP_SIZE, &limit), "clGetKernelWorkGroupInfo");
   const auto size = static_cast<std::size_t>(launch.local[0] * launch.local[1] * launch.local[2]);
-  if (size > limit && !is_compiled_for(kernel, device, size)) {
+  if (size > limit && !may_exceed_limit(kernel, device, plan, size)) {
     fail(Code::unsupported, "kernel {} takes groups of at most {} items, not {}", launch.kernel, limit, size);
   }
 }
@@ -41,7 +43,7 @@ Executable::Step Executable::make_step(const cl::Device& device, const cl::Progr
   cl_int status = CL_SUCCESS;
   Step step{cl::Kernel(program, kernel_symbol(plan.variant, launch.kernel).c_str(), &status), 1};
   check(status, "clCreateKernel for " + launch.kernel);
-  check_group_size(step.kernel, device, launch);
+  check_group_size(step.kernel, device, plan, launch);
   for (cl_uint axis = 0; axis < launch.global.size(); ++axis) {
     step.global[axis] = static_cast<std::size_t>(launch.global[axis]);
     step.local[axis] = static_cast<std::size_t>(launch.local[axis]);

@@ -48,6 +48,9 @@ bool streams_by_default(std::int64_t bytes, const Limits& limits) {
   return limits.kind == DeviceKind::cpu && limits.cache_bytes > 0 && bytes > limits.cache_bytes;
 }
 
-bool may_stream(std::int64_t bytes, const Limits& limits) { return 4 * bytes > limits.cache_bytes; }
+bool may_stream(std::int64_t bytes, const Limits& limits) {
+  // An output that a CPU's cache can keep is worth more there, to the next operator, than any timing shows.
+  return (limits.kind == DeviceKind::cpu ? 2 : 4) * bytes > limits.cache_bytes;
+}
 
 }  // namespace acl_tune

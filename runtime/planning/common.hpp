@@ -15,6 +15,9 @@ inline constexpr std::int64_t kCpuVec = 16;
 /// The most that a GPU loads with one instruction.
 inline constexpr std::int64_t kGpuVectorBytes = 16;
 
+/// Larger groups need variants of their own on a GPU, since they leave an item fewer registers.
+inline constexpr std::int64_t kLargestOrdinaryGroup = 256;
+
 /// The fewest contiguous elements that a CPU gains by streaming, unless they fill whole cache lines.
 inline constexpr std::int64_t kLeastStreamedRun = 4096;
 

@@ -71,6 +71,7 @@ class ElementwiseProblem final : public Problem {
     } else {
       const bool may_repeat =
           choice.word("scope") != "dense" && items * local * limits.compute_units <= vectors;
+      if (!cpu && local > kLargestOrdinaryGroup) return false;
       if (local == 1 || items > (may_repeat ? kMostGridItems : 1)) return false;
       const bool is_likely = cpu ? local == 64 && items == 1 && nest_.has_short_lines(kCpuVec)
                                  : is_one_of(local, {64, 128, 256});
@@ -118,7 +119,8 @@ class ElementwiseProblem final : public Problem {
       launch.local[0] = local;
       launch.global[0] = round_up(launch.global[0], local);
     }
-    const Traversal traversal{loop, choice.number("vec"), local, items, choice.number("stream") != 0};
+    const Traversal traversal{loop, choice.number("vec"), local, loop ? even_share(items, limits) : items,
+                              choice.number("stream") != 0};
     plan.launches.push_back(
         choice.word("scope") != "generic"
             ? nest_.launch(used.parameters, traversal)
@@ -170,6 +172,15 @@ class ElementwiseProblem final : public Problem {
     while (items > kLeastLoopItems && items / 4 >= vectors) items /= 4;
     while (items < kMaxItems && vectors > 30000 * items) items *= 4;
     return std::min(items, kMaxItems);
+  }
+
+  /// At most about `items` vectors, such that the cores finish together.
+  [[nodiscard]] std::int64_t even_share(std::int64_t items, const Limits& limits) const {
+    constexpr std::int64_t kVectorsInLine = 4;  // Of bytes.
+    const std::int64_t vectors = nest_.vector_count(kCpuVec);
+    const std::int64_t runs = ceil_div(vectors, items);
+    if (runs <= 1) return items;
+    return round_up(ceil_div(vectors, round_up(runs, std::min(runs, limits.compute_units))), kVectorsInLine);
   }
 
   [[nodiscard]] std::string pattern() const {

@@ -9,8 +9,6 @@
 namespace acl_tune {
 
 inline constexpr std::array<std::int64_t, 8> kRounds = {1, 2, 4, 8, 16, 64, 256, 1024};
-/// Larger groups have variants of their own, since they leave an item fewer registers.
-inline constexpr std::int64_t kLargestOrdinaryGroup = 256;
 /// As many as an item of a team can hold without costing a GPU its occupancy.
 inline constexpr std::int64_t kMostValuesHeld = 32;
 inline constexpr std::int64_t kItemBlock = 32;

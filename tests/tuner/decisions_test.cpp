@@ -72,11 +72,12 @@ class ScriptedBench final : public TestBench {
   }
   [[nodiscard]] std::size_t appetite() const override { return 4; }
 
-  double time(const Choice& choice, double seconds) override {
+  double time(const Choice& choice, Batch batch) override {
     ++batches[choice];
     const double slowdown = 1 + drift * std::min(clock / drift_seconds, 1.0);
-    const double result = microseconds(choice) * slowdown * (1 + noise * std::normal_distribution()(random));
-    clock += std::max(seconds, std::isfinite(result) ? result / 1e6 : 0);
+    const double result = (batch.settling > 0 || !unsettled_us ? microseconds : unsettled_us)(choice) * slowdown *
+                          (1 + noise * std::normal_distribution()(random));
+    clock += std::max(batch.seconds, std::isfinite(result) ? result / 1e6 : 0);
     return result;
   }
 
@@ -87,6 +88,7 @@ class ScriptedBench final : public TestBench {
   }
 
   std::function<double(const Choice&)> microseconds = [](const Choice&) { return 100.0; };
+  std::function<double(const Choice&)> unsettled_us;  ///< If it differs.
   double noise = 0;
   double drift = 0;
   double drift_seconds = 1;
@@ -166,6 +168,13 @@ TEST(Decisions, ATenthGainedWinsEveryTimeThoughTheDeviceSlowsDown) {
     EXPECT_EQ(decision.winner.number("local"), 16) << "seed " << seed;
     EXPECT_NEAR(decision.drift, 0.3, 0.08) << "seed " << seed;
   }
+}
+
+TEST(Decisions, AChoiceThatOnlySlowsItsRivalsDownDoesNotWin) {
+  Tuning run;
+  run.bench.microseconds = [](const Choice& choice) { return choice == kDefault ? 100 : 120; };
+  run.bench.unsettled_us = [](const Choice& choice) { return choice == kBest ? 120 : 200; };
+  EXPECT_EQ(run.decide().winner, kDefault);
 }
 
 TEST(Decisions, AnImpossibleTimeNeverWins) {

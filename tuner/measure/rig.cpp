@@ -62,6 +62,24 @@ double Rig::time(const Runner& run, std::size_t calls) {
   return seconds;
 }
 
+std::size_t Rig::settling_calls() const {
+  // A processor's last cache does not simply keep the newest lines. On Zen 3, calls on 16 MB went on getting
+  // faster, by a factor of two or three, for some fifty calls after the data had been pushed out.
+  constexpr std::size_t kCallsToFillCache = 48;
+  std::int64_t bytes = 0;
+  for (const Memory& buffer : sets_.front().buffers) bytes += static_cast<std::int64_t>(buffer.size());
+  const Limits& limits = device_.info.limits;
+  const bool may_fit = limits.cache_bytes == 0 || bytes <= 2 * limits.cache_bytes;
+  return limits.kind != DeviceKind::gpu && may_fit ? kCallsToFillCache : 1;
+}
+
+void Sampler::settle(Rig& rig, double most_seconds) {
+  if (most_seconds == 0) return;
+  if (call_seconds_ == 0) sample(rig, 0);
+  const double calls = std::min(static_cast<double>(rig.settling_calls()), most_seconds / call_seconds_);
+  rig.time(run_, static_cast<std::size_t>(calls));
+}
+
 void Sampler::run_once(const CallMemory& memory) {
   run_(memory);
   warm_ = true;

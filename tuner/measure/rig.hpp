@@ -22,6 +22,8 @@ class Rig {
   double time(const Runner& run, std::size_t calls);
 
   [[nodiscard]] const std::vector<CallMemory>& memory() const { return sets_; }
+  /// How many calls it takes until the caches hold what a runner needs, whatever ran before.
+  [[nodiscard]] std::size_t settling_calls() const;
 
  private:
   void keep_originals(std::size_t first_output);
@@ -40,6 +42,8 @@ class Sampler {
 
   /// One call, outside any timing. Sampling begins with one unless there was one.
   void run_once(const CallMemory& memory);
+  /// Calls, outside any timing, after which it no longer matters what ran before.
+  void settle(Rig& rig, double most_seconds);
   /// Microseconds per call, over a batch of about `seconds`, or of one call if that takes longer.
   double sample(Rig& rig, double seconds);
 

@@ -138,8 +138,8 @@ Message WorkerBench::run_candidate(const Choice& choice, const Message& request,
   }
 }
 
-double WorkerBench::time(const Choice& choice, double seconds) {
-  const Message request = Message::of(RequestKind::time, choice.text(), seconds);
+double WorkerBench::time(const Choice& choice, Batch batch) {
+  const Message request = Message::of(RequestKind::time, choice.text(), batch.seconds, batch.settling);
   // The call that was checked may have shown already that this one is far too slow.
   const auto checked = checked_us_.extract(choice);
   const double microseconds = checked && is_outclassed(checked.mapped(), fastest_us_)

@@ -27,7 +27,7 @@ class WorkerBench : public TestBench {
   [[nodiscard]] double effort(const Choice& choice) const override;
   void order(const Choice& choice) override;
   [[nodiscard]] std::size_t appetite() const override;
-  double time(const Choice& choice, double seconds) override;
+  double time(const Choice& choice, Batch batch) override;
   std::string check(const Choice& choice) override;
   bool finish_by(double end, const std::function<void()>& work) override;
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "compiler/builder.hpp"
 #include "compiler/process/serve.hpp"
@@ -10,6 +11,7 @@
 #include "runtime/core/error.hpp"
 #include "tuner/custom/kernel_examiner.hpp"
 #include "tuner/measure/copy.hpp"
+#include "tuner/race.hpp"
 #include "tuner/worker/examiner.hpp"
 
 namespace acl_tune {
@@ -26,6 +28,7 @@ struct LoadedCase {
   std::unique_ptr<Rig> rig;
   std::unique_ptr<Examiner> examiner;
   std::unique_ptr<KernelExaminer> kernel_examiner;
+  const Sampler* timed_last = nullptr;
 
   void make_room() {
     // A user's kernel is checked as often as it is timed.
@@ -111,7 +114,10 @@ class Handler {
 
   Message time(Message& request) {
     Sampler& candidate = loaded_.candidates.at(read_choice(request));
-    return Message::of(candidate.sample(rig(), request.read<double>()));
+    const auto seconds = request.read<double>();
+    const auto settling = request.read<double>();
+    if (std::exchange(loaded_.timed_last, &candidate) != &candidate) candidate.settle(rig(), settling);
+    return Message::of(candidate.sample(rig(), seconds));
   }
 
   KernelExaminer& kernel_examiner() {
@@ -153,6 +159,7 @@ class Handler {
     loaded_.make_room();
     CopyRig copy = copier_.fastest(loaded_.item.call, request.read<bool>());
     const auto seconds = request.read<double>();
+    copy.sampler.settle(copy.rig, kLongestSettling);
     Message reply;
     for (auto count = request.read<int>(); count > 0; --count)
       reply.write(copy.sampler.sample(copy.rig, seconds));
