@@ -109,8 +109,10 @@ void Explorer::enter_proposals(bool within_allowance) {
     const double effort = effort_at(point);
     return affordable(effort) ? kScreeningEffort + effort : kOutOfReach;
   };
+  // Where every axis is compiled, all candidates cost the same.
+  const bool efforts_differ = !std::ranges::all_of(space_.axes(), &Axis::compiled);
   while (round_.size() < round_size_ && (!within_allowance || has_room())) {
-    const std::optional<Point> point = search_->propose(check_each_ ? Search::Effort() : weigh);
+    const std::optional<Point> point = search_->propose(efforts_differ ? weigh : Search::Effort());
     if (!point) return;
     const Choice choice = space_.choice(*point);
     if (!affordable(bench_.effort(choice))) return;

@@ -62,8 +62,10 @@ void screen(Trials& trials, const std::vector<Contender*>& newcomers) {
   const std::vector<Contender*> ranking = trials.ranking();
   if (!ranking.empty()) lanes.push_back({ranking.front()});
   const auto fresh = std::span(lanes).first(newcomers.size());
+  // The first times are those against which drift is judged.
+  const Batch batch{kScreeningBatch, ranking.empty() ? kLongestSettling : 0};
   for (std::size_t pass = 0; pass < kClearLoss.size() && std::ranges::any_of(fresh, &Lane::running); ++pass) {
-    run_pass(trials, lanes, static_cast<int>(pass), {kScreeningBatch});
+    run_pass(trials, lanes, static_cast<int>(pass), batch);
     const double bar = kClearLoss[pass] * std::ranges::min_element(lanes, {}, &Lane::best)->best();
     for (Lane& lane : fresh) lane.running = lane.running && lane.best() <= bar;
   }

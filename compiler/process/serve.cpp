@@ -42,6 +42,7 @@ void prepare_process(const std::filesystem::path& folder) {
   const rlimit no_core_dumps{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_dumps);
   pocl::keep_cache_in(folder / "pocl");
+  pocl::leave_threads_unpinned();
   nvidia::keep_cache_in(folder / "nvidia");
   std::thread(end_with_tool, folder).detach();
 }

@@ -10,7 +10,7 @@
 #include "compiler/process/serve.hpp"
 #include "runtime/core/error.hpp"
 #include "runtime/opencl/program.hpp"
-#include "tuner/custom/spread_threads.hpp"
+#include "tuner/measure/spread_threads.hpp"
 
 namespace acl_tune {
 namespace {
@@ -115,8 +115,7 @@ std::optional<std::string> KernelExaminer::run_guarded(const Runner& run, int mo
   const double end = seconds_now() + kLongestRepeating;
   for (int call = 0; call < most_calls && !error; ++call) {
     if (call > 0 && (seconds_now() > end || std::clock() - began > kRepeatingTicks)) break;
-    // Not during the first call, when a driver may start threads that would inherit one core for good.
-    if (!spread && microseconds_ > 0 && device.info.limits.kind == DeviceKind::cpu) spread.emplace();
+    if (!spread && microseconds_ > 0) spread.emplace(device);
     error = run_once(run);
   }
   for (std::size_t i = 0; i < margined_.size(); ++i) {

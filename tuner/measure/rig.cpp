@@ -85,9 +85,13 @@ void Sampler::run_once(const CallMemory& memory) {
   warm_ = true;
 }
 
+void Sampler::warm_up(Rig& rig) {
+  if (!std::exchange(warm_, true)) rig.time(run_, 1);
+}
+
 double Sampler::sample(Rig& rig, double seconds) {
   constexpr double kMicroseconds = 1e6;
-  if (!std::exchange(warm_, true)) rig.time(run_, 1);
+  warm_up(rig);
   if (call_seconds_ == 0) {
     call_seconds_ = rig.time(run_, 1);
     if (call_seconds_ >= seconds) return call_seconds_ * kMicroseconds;

@@ -40,8 +40,10 @@ class Sampler {
  public:
   explicit Sampler(Runner run) : run_(std::move(run)) {}
 
-  /// One call, outside any timing. Sampling begins with one unless there was one.
+  /// One call, outside any timing.
   void run_once(const CallMemory& memory);
+  /// The same, unless there has been one. Sampling begins with this.
+  void warm_up(Rig& rig);
   /// Calls, outside any timing, after which it no longer matters what ran before.
   void settle(Rig& rig, double most_seconds);
   /// Microseconds per call, over a batch of about `seconds`, or of one call if that takes longer.

@@ -11,6 +11,7 @@
 #include "runtime/core/error.hpp"
 #include "tuner/custom/kernel_examiner.hpp"
 #include "tuner/measure/copy.hpp"
+#include "tuner/measure/spread_threads.hpp"
 #include "tuner/race.hpp"
 #include "tuner/worker/examiner.hpp"
 
@@ -116,6 +117,8 @@ class Handler {
     Sampler& candidate = loaded_.candidates.at(read_choice(request));
     const auto seconds = request.read<double>();
     const auto settling = request.read<double>();
+    candidate.warm_up(rig());
+    const SpreadThreads spread(device_);
     if (std::exchange(loaded_.timed_last, &candidate) != &candidate) candidate.settle(rig(), settling);
     return Message::of(candidate.sample(rig(), seconds));
   }
@@ -159,6 +162,7 @@ class Handler {
     loaded_.make_room();
     CopyRig copy = copier_.fastest(loaded_.item.call, request.read<bool>());
     const auto seconds = request.read<double>();
+    const SpreadThreads spread(device_);
     copy.sampler.settle(copy.rig, kLongestSettling);
     Message reply;
     for (auto count = request.read<int>(); count > 0; --count)
