@@ -116,6 +116,8 @@ Duel run_duel(Trials& trials, Contender& challenger, Contender& incumbent, int m
   }
   duel.challenger = summarize(lanes[0].samples);
   duel.incumbent = summarize(lanes[1].samples);
+  // When the device's speed jumps, pairs and medians can disagree. Then nothing has been shown.
+  if (duel.challenger.median_us >= duel.incumbent.median_us) duel.challenger_wins = false;
   return duel;
 }
 

@@ -126,6 +126,19 @@ TEST_F(OwnKernel, FaultyConfigurationsAreNamedAndNoneWins) {
                                                           "13 correctness", "14 timeout", "15 compile"));
 }
 
+TEST_F(OwnKernel, ARaceBetweenGroupsIsNamedAndDoesNotWin) {
+  if (test::test_device().info.limits.compute_units < 2) GTEST_SKIP() << "groups never run at once";
+  folder.write("count.cl", R"(kernel void count(volatile global int* total) {
+    if (MODE == 0) atomic_inc(total); else *total += 1;
+  })");
+  folder.write("count.json", R"({"source": "count.cl", "kernel": "count", "parameters": {"MODE": [0, 1]},
+    "global": 2000000, "local": 1, "arguments": [{"name": "total", "type": "int", "shape": 1,
+    "access": "read_write", "fill": 0, "expected": 2000000}]})");
+  const JsonValue result = tune("count.json");
+  EXPECT_EQ(result.at("choice").string(), "MODE=0");
+  EXPECT_THAT(failures(result)["1"], HasSubstr("wrong result: total[0]"));
+}
+
 TEST_F(OwnKernel, WithNoDefaultTheMajorityDecides) {
   describe({{"parameters", R"({"MODE": [16, 0, 1], "GROUP": 256})"}});
   const JsonValue result = tune();

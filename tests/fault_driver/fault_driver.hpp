@@ -35,6 +35,7 @@
 //   name= vendor= version= driver= platform= platform_version= type=gpu|cpu units= max_group=
 //   max_extent=1024x1024x64 local_memory= max_allocation= global_memory= kernel_max_group=
 //   add_extension=NAME hide_extension=NAME     Launches beyond the scripted limits fail.
+//   vendor_id=N claimed_max_group=N            A limit that each kernel reports, and launches may exceed.
 //   scheduling=BITS       The capabilities that come with add_extension=cl_arm_scheduling_controls (7).
 // Binaries
 //   stub_binary           A program gives a useless binary until one of its kernels has been created.

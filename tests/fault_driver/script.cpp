@@ -11,7 +11,7 @@ constexpr std::string_view kKeys =
     "factor"
     " noise seed drift over timestamps name vendor version driver platform platform_version type units"
     " max_group max_extent local_memory max_allocation global_memory kernel_max_group add_extension"
-    " hide_extension scheduling stub_binary accept_any_binary quick_builds ";
+    " vendor_id claimed_max_group hide_extension scheduling stub_binary accept_any_binary quick_builds ";
 
 void add_word(Rule& rule, const std::string& word) {
   if (word.empty()) return;

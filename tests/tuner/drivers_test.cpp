@@ -153,6 +153,20 @@ TEST_F(Drivers, SizesBeyondAnAxisOrAKernelAreNeitherLaunchedNorBlamed) {
   }
 }
 
+TEST_F(Drivers, OnlyOnNvidiaMayAUsersKernelExceedTheGroupThatItClaims) {
+  folder.write("one.cl", "kernel void one(global int* y) { y[get_global_id(0)] = 1; }");
+  folder.write("w.json", R"({"source": "one.cl", "kernel": "one", "parameters": {"GROUP": [64, 128]},
+    "default": {"GROUP": 64}, "global": 1024, "local": "GROUP",
+    "arguments": [{"name": "y", "type": "int", "shape": 1024, "access": "write"}]})");
+  for (const auto& [vendor, group] : {std::pair(0x10DE, 128), {0x13B5, 64}}) {
+    std::filesystem::remove(folder / "c.db");
+    const Board board(fmt::format("vendor_id={} claimed_max_group=64; local=128 factor=0.5", vendor));
+    ASSERT_THAT(tune(board), ExitsWith(0));
+    EXPECT_EQ(only_winner().number("GROUP"), group);
+    EXPECT_THAT(bench_strictly(board), ExitsWith(0));
+  }
+}
+
 TEST_F(Drivers, TheBatchModifierIsSearchedStoredAndApplied) {
   const Board board("add_extension=cl_arm_scheduling_controls; modifier=2 factor=0.8");
   ASSERT_THAT(tune(board), ExitsWith(0));

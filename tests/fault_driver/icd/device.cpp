@@ -74,6 +74,8 @@ const char* key_of(cl_device_info name) {
       return "name";
     case CL_DEVICE_VENDOR:
       return "vendor";
+    case CL_DEVICE_VENDOR_ID:
+      return "vendor_id";
     case CL_DEVICE_VERSION:
       return "version";
     case CL_DRIVER_VERSION:
@@ -108,6 +110,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t roo
   switch (name) {
     case CL_DEVICE_TYPE:
       return reply(*scripted_type());
+    case CL_DEVICE_VENDOR_ID:
     case CL_DEVICE_MAX_COMPUTE_UNITS:
       return reply(static_cast<cl_uint>(value));
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:
@@ -125,7 +128,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t roo
 
 cl_int get_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name, std::size_t room,
                       void* out, std::size_t* size_out) {
-  const double limit = number("kernel_max_group", number("max_group", 0));
+  const double limit = number("claimed_max_group", number("kernel_max_group", number("max_group", 0)));
   if (name == CL_KERNEL_WORK_GROUP_SIZE && limit > 0)
     return Reply{room, out, size_out}(static_cast<std::size_t>(limit));
   return real.clGetKernelWorkGroupInfo(kernel, device, name, room, out, size_out);
