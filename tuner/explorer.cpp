@@ -174,10 +174,16 @@ bool Explorer::explore(double end) {
     // Nothing says how long a user's kernel takes to build or run, and one slow round must not cost the
     // winner.
     const bool may_abandon = check_each_ && !trials_.ranking().empty();
-    if (!bench_.finish_by(may_abandon ? end - closing : HUGE_VAL, [&] { run_round(); })) return false;
-    if (!half_round) last_round = bench_.now() - began;
-    typical_round = typical_round > 0 ? (typical_round + last_round) / 2
-                                      : last_round / 2;  // The first starts the workers.
+    double preparing = 0;
+    const auto round = [&] {
+      const double before = bench_.now();
+      bench_.prepare();
+      preparing = bench_.now() - before;
+      run_round();
+    };
+    if (!bench_.finish_by(may_abandon ? end - closing : HUGE_VAL, round)) return false;
+    if (!half_round) last_round = bench_.now() - began - preparing;
+    typical_round = (typical_round + last_round + preparing) / 2;
   }
 }
 

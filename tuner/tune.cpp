@@ -29,6 +29,8 @@ constexpr double kSurveyShare = 0.15;
 constexpr double kMostPackingShare = 0.25;
 constexpr double kPackingSeconds = 1;
 constexpr double kPackingSecondsPerProblem = 0.25;
+/// Timing a copy, which is only for show, must not cost a winner that is found at the end of a budget.
+constexpr double kCopySeconds = 2;
 /// With less than this, a search of a user's kernel is not worth taking up again.
 constexpr double kLeastKernelSeconds = 2;
 /// Packing would drop the other launch shapes from a binary, but for so few it is not worth a fresh compiler.
@@ -300,7 +302,7 @@ class Session {
             .checked_against = verdict.checked_against,
             .time = verdict.time,
             .default_time = verdict.default_time,
-            .copy_time = bench_.time_copy()};
+            .copy_time = seconds_now() + kCopySeconds < searches_end_ ? bench_.time_copy() : Timing{}};
   }
 
   /// A winner enters the cache only after its binary, which is built while the next search gets going.

@@ -1,14 +1,18 @@
 #include "tuner/custom/data.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstring>
 
 #include "runtime/core/error.hpp"
+#include "tuner/reference/parts.hpp"
 #include "tuner/statistics.hpp"
 
 namespace acl_tune {
 namespace {
+
+constexpr std::size_t kBlockElements = 4096;
 
 /// Room for another order of summation, and no more.
 double usual_tolerance(DataType type) {
@@ -72,16 +76,16 @@ void KernelData::expect(std::vector<Bytes> standard) {
   }
 }
 
-std::optional<std::string> KernelData::compare(const Target& target, const std::byte* found) const {
+std::optional<std::string> KernelData::compare_part(const Target& target, const std::byte* found,
+                                                    std::size_t first, std::size_t end, double& total) const {
   const KernelArgument& argument = *target.buffer->argument;
   const Tensor& tensor = tensor_of(call(), argument);
   const auto size = static_cast<std::size_t>(info(tensor.dtype).bytes);
   const bool by_bytes = !info(tensor.dtype).is_float && target.absolute == 0 && target.relative == 0;
-  const std::size_t block = 4096 * size;
-  double total = 0;
-  for (std::size_t start = 0; start < target.elements.size(); start += block) {
+  const std::size_t block = kBlockElements * size;
+  for (std::size_t start = first * size; start < end * size; start += block) {
     const auto wanted_bytes =
-        std::span(target.elements).subspan(start, std::min(block, target.elements.size() - start));
+        std::span(target.elements).subspan(start, std::min(block, end * size - start));
     if (std::memcmp(wanted_bytes.data(), found + start, wanted_bytes.size()) == 0) continue;
     const std::vector<double> wanted = reference::decode(tensor.dtype, wanted_bytes);
     const std::vector<double> got = reference::decode(tensor.dtype, {found + start, wanted_bytes.size()});
@@ -100,6 +104,21 @@ std::optional<std::string> KernelData::compare(const Target& target, const std::
                          wanted[i], allowed);
     }
   }
+  return std::nullopt;
+}
+
+std::optional<std::string> KernelData::compare(const Target& target, const std::byte* found) const {
+  const KernelArgument& argument = *target.buffer->argument;
+  std::atomic<double> sum = 0;
+  const auto judge = [&](std::int64_t first, std::int64_t end) {
+    double own = 0;
+    auto error = compare_part(target, found, static_cast<std::size_t>(first), static_cast<std::size_t>(end), own);
+    sum += own;
+    return error;
+  };
+  const std::int64_t count = std::ssize(target.elements) / info(argument.type.scalar).bytes;
+  if (auto error = reference::judge_in_parts(count, kBlockElements, judge)) return error;
+  const double total = sum;
   const double allowed = target.buffer->tolerance.total.value_or(total);
   if (total <= allowed) return std::nullopt;
   return fmt::format("the differences in {} add up to {:.3g}, but may reach only {:.3g}", argument.name,

@@ -34,6 +34,9 @@ class KernelData : public reference::Reference {
   };
 
   [[nodiscard]] std::optional<std::string> compare(const Target& target, const std::byte* found) const;
+  /// Of the elements from `first` to `end`. It adds their differences to `total`.
+  std::optional<std::string> compare_part(const Target& target, const std::byte* found, std::size_t first,
+                                          std::size_t end, double& total) const;
 
   const Description& description_;
   std::vector<BufferChecks> checks_;

@@ -49,7 +49,7 @@ KernelExaminer::KernelExaminer(PlanRunners& runners, const Case& item, std::file
       item_(item),
       file_(std::move(file)),
       data_(std::make_shared<KernelData>(*item.operation->description(), item.call)),
-      scratch_(data_, Fill::awkward, 0),
+      scratch_(data_, Fill::timing, 0),
       margined_(with_margins(runners.device(), scratch_)),
       memory_(margined_, scratch_.buffer_of_tensor()),
       after_(scratch_.buffers()) {
@@ -62,6 +62,10 @@ KernelExaminer::KernelExaminer(PlanRunners& runners, const Case& item, std::file
   }
   for (std::size_t i = 0; i < memory_.handles.size(); ++i)
     memory_.handles[i] = buffers_[memory_.buffer_of_tensor[i]]();
+}
+
+std::span<const std::size_t> KernelExaminer::output_buffers() const {
+  return std::span(memory_.buffer_of_tensor).subspan(item_.call.inputs.size());
 }
 
 std::optional<std::string> KernelExaminer::find_write_to_margin(std::size_t buffer) const {
@@ -84,8 +88,7 @@ std::optional<std::string> KernelExaminer::find_write_to_margin(std::size_t buff
 
 std::optional<std::string> KernelExaminer::run_once(const Runner& run) {
   const OpenDevice& device = runners_.device();
-  const auto outputs = std::span(memory_.buffer_of_tensor).subspan(item_.call.inputs.size());
-  for (const std::size_t i : outputs)
+  for (const std::size_t i : output_buffers())
     write_bytes(device, margined_[i].handle(), kMargin, scratch_.buffers()[i]);
   announce(Stage::launching);
   const double began = seconds_now();
@@ -94,7 +97,7 @@ std::optional<std::string> KernelExaminer::run_once(const Runner& run) {
   microseconds_ = 1e6 * (seconds_now() - began);
   announce(Stage::computing);
   std::vector<const std::byte*> results;
-  for (const std::size_t i : outputs) {
+  for (const std::size_t i : output_buffers()) {
     read_bytes(device, margined_[i].handle(), kMargin, after_[i]);
     results.push_back(after_[i].data());
   }
@@ -120,9 +123,10 @@ std::optional<std::string> KernelExaminer::run_guarded(const Runner& run, int mo
   }
   for (std::size_t i = 0; i < margined_.size(); ++i) {
     if (auto stray = find_write_to_margin(i)) return stray;
-    read_bytes(device, margined_[i].handle(), kMargin, after_[i]);
+    if (error) continue;
+    if (std::ranges::count(output_buffers(), i) == 0) read_bytes(device, margined_[i].handle(), kMargin, after_[i]);
+    error = scratch_.find_stray_write(i, after_[i]);
   }
-  if (!error) error = scratch_.find_error(after_);
   spoilt_ = error.has_value();
   return error;
 }

@@ -25,6 +25,8 @@ class KernelExaminer {
   /// `repeatedly` gives a race many chances to show.
   std::optional<std::string> find_error(const Runner& run, bool repeatedly);
 
+  /// The data, which serves for timing too.
+  [[nodiscard]] const Scratch& scratch() const { return scratch_; }
   /// Of the latest call.
   [[nodiscard]] double microseconds() const { return microseconds_; }
 
@@ -35,6 +37,7 @@ class KernelExaminer {
   std::optional<std::string> run_guarded(const Runner& run, int most_calls);
   [[nodiscard]] std::optional<std::string> find_write_to_margin(std::size_t buffer) const;
   [[nodiscard]] std::vector<Bytes> saved_standard() const;
+  [[nodiscard]] std::span<const std::size_t> output_buffers() const;
 
   PlanRunners& runners_;
   const Case& item_;

@@ -15,8 +15,10 @@ constexpr double kMostCalls = 20'000;
 
 }  // namespace
 
-Rig::Rig(const OpenDevice& device, const Case& item) : device_(device) {
-  const Scratch scratch(*item.operation, item.call, Fill::timing, 1);
+Rig::Rig(const OpenDevice& device, const Case& item)
+    : Rig(device, item, Scratch(*item.operation, item.call, Fill::timing, 1)) {}
+
+Rig::Rig(const OpenDevice& device, const Case& item, const Scratch& scratch) : device_(device) {
   sets_.emplace_back(device, scratch);
   if (const std::optional<int> repeats = scratch.safe_repeats()) {
     safe_repeats_ = std::max(*repeats, 1);

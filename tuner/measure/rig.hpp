@@ -16,6 +16,7 @@ class Rig {
  public:
   /// With ordinary values for the case. Data that repeated calls would ruin is restored, off the clock.
   Rig(const OpenDevice& device, const Case& item);
+  Rig(const OpenDevice& device, const Case& item, const Scratch& scratch);
   Rig(const OpenDevice& device, CallMemory memory) : device_(device), sets_{std::move(memory)} {}
 
   /// Seconds for that many calls, back to back, and the wait for the last.

@@ -44,13 +44,14 @@ class Scratch {
   /// Compares the buffers after one call with the reference. Describes the first wrong element, or the
   /// first changed byte outside the outputs; empty if all is right.
   [[nodiscard]] std::optional<std::string> find_error(const std::vector<Bytes>& after) const;
+  /// Only the latter, for one buffer.
+  [[nodiscard]] std::optional<std::string> find_stray_write(std::size_t buffer, const Bytes& after) const;
 
   /// How many calls in a row keep Fill::timing data finite and normal; empty if any number does.
   [[nodiscard]] std::optional<int> safe_repeats() const { return safe_repeats_; }
 
  private:
   [[nodiscard]] std::vector<const std::byte*> starts(const std::vector<Bytes>& images) const;
-  [[nodiscard]] std::optional<std::string> find_stray_write(std::size_t buffer, const Bytes& after) const;
 
   std::shared_ptr<const reference::Reference> reference_;
   std::vector<Bytes> buffers_;

@@ -21,6 +21,9 @@ constexpr double kHungSlowdown = 50;
 constexpr double kHungShareOfTimeout = 0.25;
 constexpr int kHangsThatCondemnASize = 2;
 
+/// How long an abandoned call may go on. A new worker would have to fill its buffers again.
+constexpr double kGraceSeconds = 0.3;
+
 }  // namespace
 
 WorkerBench::WorkerBench(const Device& device, WorkerSite& site, BuildPool& pool)
@@ -32,7 +35,7 @@ WorkerBench::WorkerBench(const Device& device, WorkerSite& site, BuildPool& pool
       timer_(site) {}
 
 void WorkerBench::select(const Case& item, const Problem& problem) {
-  problem_ = &problem;
+  if (std::exchange(problem_, &problem) == &problem) return;
   kernel_ = item.operation->description();
   standard_.clear();
   timed_.clear();
@@ -151,11 +154,15 @@ double WorkerBench::time(const Choice& choice, Batch batch) {
   return microseconds;
 }
 
+void WorkerBench::prepare() {
+  builds_.submit();
+  load_case();
+  if (kernel_ != nullptr && standard_.empty()) settle_kernel_standard();
+}
+
 void WorkerBench::settle_kernel_standard() {
   const auto adopt = [&](const std::optional<Choice>& choice) {
     if (choice) return void(examine(*choice, Message::of(RequestKind::adopt, true, choice->text())));
-    builds_.submit();
-    load_case();
     const auto error =
         call(Message::of(RequestKind::adopt, false), Stage::computing, timeout_).read<std::string>();
     if (!error.empty()) throw CandidateFailure(Outcome::wrong_result, error);
@@ -172,7 +179,7 @@ void WorkerBench::settle_kernel_standard() {
 }
 
 std::string WorkerBench::check(const Choice& choice) {
-  if (kernel_ != nullptr && standard_.empty()) settle_kernel_standard();
+  prepare();
   // One that is checked after it was timed is about to win, so a race in it gets many chances to show.
   Message reply = examine(choice, Message::of(RequestKind::check, choice.text(), timed_.contains(choice)));
   if (kernel_ == nullptr) return reply.read<std::string>();
@@ -190,6 +197,14 @@ Message WorkerBench::examine(const Choice& choice, const Message& request) {
   throw CandidateFailure(Outcome::wrong_result, error);
 }
 
+void WorkerBench::drop_reply() {
+  try {
+    if (timer_.await_reply().kind != Reply::Kind::done) timer_.stop();
+  } catch (const Stopped&) {
+    timer_.stop();
+  }
+}
+
 bool WorkerBench::finish_by(double end, const std::function<void()>& work) {
   const Deadline deadline = site_.options().deadline;
   site_.set_deadline(std::min(end, deadline.at));
@@ -199,7 +214,8 @@ bool WorkerBench::finish_by(double end, const std::function<void()>& work) {
   } catch (const Stopped&) {
     finished = false;
     pool_.drop_candidates();
-    if (std::exchange(timer_busy_, false)) timer_.stop();
+    site_.set_deadline(std::min(seconds_now() + kGraceSeconds, deadline.at));
+    if (std::exchange(timer_busy_, false)) drop_reply();
   } catch (...) {
     site_.set_deadline(deadline.at);
     throw;
@@ -214,12 +230,11 @@ Timing WorkerBench::time_copy() {
   constexpr double kBatchSeconds = 2e-3;
   // The copy kernels would try the sizes that hang.
   copy_kernels_ &= std::ranges::all_of(hangs_, [](const auto& size) { return size.second == 0; });
-  // For a user's kernel, which memory need not limit, the driver's copy will do and takes no building.
   load_case();
   pool_.wait();
   try {
     Message reply = call(
-        Message::of(RequestKind::time_copy, copy_kernels_ && kernel_ == nullptr, kBatchSeconds, kSamples),
+        Message::of(RequestKind::time_copy, copy_kernels_, kBatchSeconds, kSamples),
         Stage::launching, std::max(timeout_, kHungSlowdown * slowest_us_ / 1e6));
     std::vector<double> samples(kSamples);
     for (double& sample : samples) sample = reply.read<double>();

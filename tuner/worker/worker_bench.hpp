@@ -20,13 +20,14 @@ class WorkerBench : public TestBench {
  public:
   WorkerBench(const Device& device, WorkerSite& site, BuildPool& pool);
 
-  /// The problem must outlive its use here.
+  /// The problem must outlive this.
   void select(const Case& item, const Problem& problem);
 
   [[nodiscard]] double now() const override { return seconds_now(); }
   [[nodiscard]] double effort(const Choice& choice) const override;
   void order(const Choice& choice) override;
   [[nodiscard]] std::size_t appetite() const override;
+  void prepare() override;
   double time(const Choice& choice, Batch batch) override;
   std::string check(const Choice& choice) override;
   bool finish_by(double end, const std::function<void()>& work) override;
@@ -48,6 +49,8 @@ class WorkerBench : public TestBench {
   void settle_kernel_standard();
   Message examine(const Choice& choice, const Message& request);
   void load_case();
+  /// Waits for the timer until the deadline, and replaces it if it does not answer well.
+  void drop_reply();
   void load_candidate(const Choice& choice, const Plan& plan);
   Message run_candidate(const Choice& choice, const Message& request, Stage stage);
   Message call(const Message& request, Stage stage, double launch_seconds);

@@ -75,7 +75,9 @@ class Handler {
     if (!loaded_.rig) {
       announce(Stage::computing);
       loaded_.make_room();
-      loaded_.rig = std::make_unique<Rig>(device_, loaded_.item);
+      loaded_.rig = loaded_.item.operation->description() != nullptr
+                        ? std::make_unique<Rig>(device_, loaded_.item, kernel_examiner().scratch())
+                        : std::make_unique<Rig>(device_, loaded_.item);
       announce(Stage::launching);
     }
     return *loaded_.rig;
