@@ -151,12 +151,11 @@ INLINE void write_normalized(Span span, local const float* tables, Affine affine
 GROUP_ATTRIBUTE
 kernel void normalize_images(global const uchar* x, global uchar* y, global float* workspace,
                              local float* tables, const Images images, const Affine affine) {
-  const int group = get_group_id(0);
-  const bool runs_ahead = group >= (int)images.unit_count;
-  const int sink = runs_ahead ? WRITE_PARTIALS : (int)images.sink;
-  const int partial_count = runs_ahead ? 0 : (int)images.partial_count;
+  const int sink = images.sink;
+  const int partial_count = images.partial_count;
   // What the launch before read last is the most likely to be cached.
-  const int unit = (int)images.first_unit + (partial_count > 0 ? (int)images.unit_count - 1 - group : group);
+  const int unit =
+      partial_count > 0 ? (int)images.unit_count - 1 - (int)get_group_id(0) : (int)get_group_id(0);
   const Piece piece = find_piece(unit, &images);
   Span span = {x + (images.x_offset + piece.start) * BYTES(TYPE), y, piece.pixels * (int)images.channels};
   if (sink == NORMALIZE) span.y += (images.y_offset + piece.start) * BYTES(TYPE);

@@ -16,7 +16,6 @@ typedef struct {
   long channels;
   long fold;        // Pixels in a row.
   long table_size;  // Floats in a table of local memory, or of partial results.
-  long first_unit;  // For TEAM, whose groups beyond unit_count write the moments of the next units.
   long unit_count;
   long units_per_item;
   Divisor segments;

@@ -13,7 +13,6 @@ constexpr std::int64_t kElementsPerRound = 1024;
 // Every unit of the second launch joins all segments of its image.
 constexpr std::int64_t kMostImageSegments = 128;
 constexpr std::int64_t kLeastSegmentPixels = 1024;
-constexpr std::int64_t kMostWaves = 1024;
 
 /// The structure of that name in kernels/cl/norm_images.cl.
 struct Images {
@@ -22,7 +21,6 @@ struct Images {
   std::int64_t channels;
   std::int64_t fold;
   std::int64_t table_size;
-  std::int64_t first_unit;
   std::int64_t unit_count;
   std::int64_t units_per_item;
   kernel::Divisor segments;
@@ -67,15 +65,9 @@ ImageDivision divide_images(const Reduction& reduction, const ReductionTactic& t
                                          : std::min(pixels / kLeastSegmentPixels, kMostImageSegments);
   const std::int64_t segments =
       tactic.split > 0 ? std::max<std::int64_t>(std::min(pixels * channels / share, most), 1) : 1;
-  const std::int64_t images = element_count(reduction.kept) / channels;
-  if (!tactic.teams) {
-    return {segments, item_fold(channels, pixels / segments, tactic.vec),
-            std::clamp<std::int64_t>(share / (pixels * channels), 1, images), images};
-  }
-  const bool in_waves = tactic.split == 2 && segments > 1 && reduction.sink == Sink::normalize;
-  const std::int64_t fitting = (tactic.width << 20) / (pixels * channels * reduction.element_bytes);
-  return {segments, team_fold(channels, tactic), 1,
-          in_waves ? std::clamp(fitting, ceil_div(images, kMostWaves), images) : images};
+  if (tactic.teams) return {segments, team_fold(channels, tactic), 1};
+  return {segments, item_fold(channels, pixels / segments, tactic.vec),
+          std::clamp<std::int64_t>(share / (pixels * channels), 1, element_count(reduction.kept) / channels)};
 }
 
 std::optional<Plan> plan_images(const Reduction& reduction, const ReductionTactic& tactic) {
@@ -92,7 +84,6 @@ std::optional<Plan> plan_images(const Reduction& reduction, const ReductionTacti
       .channels = channels,
       .fold = fold,
       .table_size = tactic.teams ? fold * channels : round_up(fold * channels, tactic.vec) + tactic.vec,
-      .first_unit = 0,
       .unit_count = image_count * division.segments,
       .units_per_item = division.images_per_item,
       .segments = kernel::Divisor(division.segments),
@@ -106,9 +97,9 @@ std::optional<Plan> plan_images(const Reduction& reduction, const ReductionTacti
       .y_image_step = reduction.kept.back().strides[1]};
   constexpr std::int64_t kFloat = sizeof(float);
   Plan plan;
-  const auto add_launch = [&](const Images& pass, std::int64_t units) {
-    Launch launch =
-        linear_launch("normalize_images", ceil_div(units, pass.units_per_item) * tactic.local, tactic.local);
+  const auto add_launch = [&](const Images& pass) {
+    Launch launch = linear_launch(
+        "normalize_images", ceil_div(pass.unit_count, pass.units_per_item) * tactic.local, tactic.local);
     launch.arguments = {Argument::tensor(0), Argument::tensor(1),
                         division.segments > 1 ? Argument::workspace() : Argument::tensor(1)};
     // A group has three tables. A lone item has five, and accumulators of five vectors.
@@ -118,25 +109,18 @@ std::optional<Plan> plan_images(const Reduction& reduction, const ReductionTacti
     launch.arguments.push_back(Argument::value(reduction.affine));
     plan.launches.push_back(std::move(launch));
   };
-  const std::int64_t units = images.unit_count;
-  const std::int64_t wave = division.images_per_wave * division.segments;
   if (division.segments > 1) {
     Images gather = images;
     gather.sink = static_cast<std::int64_t>(Sink::partials);
-    add_launch(gather, wave);
-    plan.workspace_bytes = 3 * units * (tactic.teams ? channels : images.table_size) * kFloat;
+    add_launch(gather);
+    plan.workspace_bytes = 3 * images.unit_count * (tactic.teams ? channels : images.table_size) * kFloat;
     images.partial_count = division.segments;
+    if (reduction.sink != Sink::normalize) {
+      images.unit_count = image_count;
+      images.segments = kernel::Divisor(1);
+    }
   }
-  if (division.segments > 1 && reduction.sink != Sink::normalize) {
-    images.unit_count = image_count;
-    images.segments = kernel::Divisor(1);
-    add_launch(images, image_count);
-    return plan;
-  }
-  for (; images.first_unit < units; images.first_unit += wave) {
-    images.unit_count = std::min(wave, units - images.first_unit);
-    add_launch(images, std::min(2 * wave, units - images.first_unit));
-  }
+  add_launch(images);
   return plan;
 }
 

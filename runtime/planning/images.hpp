@@ -7,16 +7,12 @@
 
 /// Launches of kernels/cl/norm_images.cl. A tactic's `rounds` are the blocks for an item of a group,
 /// or the thousands of elements for a lone item.
-///
-/// With a `split` of 2, groups take the images in waves of about `width` MiB. A launch normalises one wave, which
-/// is still cached, and reads the next, so that memory is read only once.
 namespace acl_tune {
 
 struct ImageDivision {
   std::int64_t segments;
   std::int64_t fold;
   std::int64_t images_per_item;
-  std::int64_t images_per_wave;
 
   bool operator==(const ImageDivision&) const = default;
 };

@@ -30,13 +30,8 @@ bool Tactics::is_distinct(const ReductionTactic& tactic) const {
            divide_into_tiles(reduction_, tactic) != divide_into_tiles(reduction_, narrower) && suits(tactic);
   }
   if (tactic.lanes == Lanes::images) {
-    if (!needs_its_rounds(reduction_, tactic, divide_images)) return false;
-    const ImageDivision division = divide_images(reduction_, tactic);
-    if (tactic.split < 2) return tactic.width == 1 && tactic.split == (division.segments > 1);
-    ReductionTactic narrower = tactic;
-    narrower.width /= 2;
-    return division.images_per_wave < element_count(reduction_.kept) / channels_ &&
-           (tactic.width == 1 || division != divide_images(reduction_, narrower));
+    return tactic.width == 1 && tactic.split == (divide_images(reduction_, tactic).segments > 1) &&
+           needs_its_rounds(reduction_, tactic, divide_images);
   }
   if (!suits(tactic)) return false;
   ReductionTactic settled = tactic;

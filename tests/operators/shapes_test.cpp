@@ -70,21 +70,6 @@ TEST(Shapes, CoefficientsMayHaveAnOffset) {
        {x, x, {.shape = {10}, .dtype = f32, .offset = 5}, {.shape = {10}, .dtype = f32, .offset = 33}}});
 }
 
-TEST(Shapes, ImagesGoInWavesOfWhichTheLastMayBeShort) {
-  if (effort() == Effort::small) GTEST_SKIP() << "a wave holds a megabyte";
-  const Limits limits = limits_as(DeviceKind::gpu);
-  for (const DataType type : {f32, f16}) {
-    const Tensor x{.shape = {5, 95, type == f32 ? 89 : 177, 31}, .dtype = type, .offset = 3};
-    Trial trial(builtin_case({"instance_norm", {x}, {}, {{"layout", "nhwc"}}, type == f16}), Fill::awkward);
-    for (const auto& [mebibytes, launches] : {std::pair(1, 6), {2, 4}, {4, 3}}) {
-      Choice choice = trial.problem().default_choice(limits);
-      choice.set("split", 2).set("width", mebibytes);
-      EXPECT_EQ(trial.problem().plan(choice, limits).value().launches.size(), launches);
-      EXPECT_TRUE(trial.is_right(choice, limits));
-    }
-  }
-}
-
 TEST(Shapes, NoCallTakesALaunchForEachSlice) {
   CallGenerator generator(seeded_draw(test_seed()), 1'000'000);
   for (const OperationPtr& operation : builtin_operations()) {
