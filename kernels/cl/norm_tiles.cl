@@ -5,8 +5,7 @@
 // plane has one column, and an NHWC image one for each channel. A group takes a tile of whole cells.
 //
 // BLOCK  vectors that an item loads at once
-// See moments.h and team.h for TYPE, STRATEGY and VEC. ITEM needs groups of one item, cells of one
-// column, and VEC=8.
+// See moments.h and team.h for TYPE, STRATEGY and VEC. ITEM needs groups of one item, and VEC=8.
 #define SCALAR_STATISTICS (STRATEGY == TEAM)
 #include "moments.h"
 #include "view.h"

@@ -118,6 +118,47 @@ INLINE void process_tiny_rows(local float* values, local float* results, Tile ti
   }
 }
 
+// Tiny NHWC images: a vector holds up to eight channels of one pixel. Four images at a time hide the latency
+// of the sums.
+INLINE void process_images(local float* values, local float* results, Tile tile, Affine affine,
+                           global const uchar* next) {
+  const long channels = tile.tiling->columns.value;
+  const long size = tile.tiling->values * channels;
+  const float inverse_count = 1.0f / (int)tile.tiling->values;
+  ROLLED for (long image = 0; image < tile.cells; image += 4) {
+    ROLLED for (long i = 0; i < 4 * size; i += 64 / BYTES(TYPE)) fetch_ahead(next + (image * size + i) * BYTES(TYPE));
+    ROLLED for (long strip = 0; strip < channels; strip += 8) {
+      const long channel = max(min(strip, channels - 8), 0L);
+      local const float* first = values + image * size + channel;
+      float8 means[4], sums[4];
+      UNROLL for (int k = 0; k < 4; ++k) means[k] = VALUES_AT(first + k * size), sums[k] = 0.0f;
+      ROLLED for (long i = channels; i < size; i += channels) {
+        UNROLL for (int k = 0; k < 4; ++k) sums[k] += VALUES_AT(first + k * size + i) - means[k];
+      }
+      UNROLL for (int k = 0; k < 4; ++k) means[k] += sums[k] * inverse_count, sums[k] = 0.0f;
+      ROLLED for (long i = 0; i < size; i += channels) {
+        UNROLL for (int k = 0; k < 4; ++k) {
+          const float8 distance = VALUES_AT(first + k * size + i) - means[k];
+          sums[k] += distance * distance;
+        }
+      }
+      UNROLL for (int k = 0; k < 4; ++k) {
+        const float8 variance = sums[k] * inverse_count;
+        if (tile.tiling->sink != NORMALIZE) {
+          if (image + k < tile.cells)
+            write_statistics((image + k) * channels + channel, channels, means[k], variance, tile);
+          continue;
+        }
+        const float8 inverse_deviation = rsqrt(variance + affine.epsilon);
+        const long start = (image + k) * size + channel;
+        ROLLED for (long i = start; i < start + size; i += channels) {
+          WRITE(local, float, 8, results + i, NORMALIZED(VALUES_AT(values + i), means[k], inverse_deviation, affine));
+        }
+      }
+    }
+  }
+}
+
 #define TINY_ROWS(length)                                           \
   case length:                                                      \
     process_tiny_rows(values, results, tile, affine, next, length); \
@@ -125,6 +166,10 @@ INLINE void process_tiny_rows(local float* values, local float* results, Tile ti
 
 INLINE void process_tile(local float* values, local float* results, Tile tile, Affine affine) {
   global const uchar* next = tile.x + (tile.vectors * VEC + tile.edges) * BYTES(TYPE);
+  if (tile.tiling->columns.value > 1) {
+    process_images(values, results, tile, affine, next);
+    return;
+  }
   switch (tile.tiling->sink == NORMALIZE ? tile.tiling->values : 0) {
     EACH_TINY_LENGTH(TINY_ROWS)
     default:

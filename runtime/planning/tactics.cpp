@@ -48,11 +48,11 @@ ReductionTactic Tactics::usual() const {
 
 ReductionTactic Tactics::usual_on_cpu() const {
   const std::int64_t cell = cell_size(reduction_);
-  const bool is_short = values_ < (values_ % kCpuVec == 0 ? 128 : 256);
-  if (cell > 0 && (channels_ > 1 || is_short)) {
+  const bool is_tiny = channels_ > 1 ? cell <= 256 : values_ < (values_ % kCpuVec == 0 ? 128 : 256);
+  if (cell > 0 && (channels_ > 1 || is_tiny)) {
     const ReductionTactic tactic =
-        channels_ > 1 ? completed({.lanes = Lanes::images, .vec = kCpuVec, .block = kItemBlock})
-                      : completed({.lanes = Lanes::tiles, .vec = 8, .block = 1});
+        is_tiny ? completed({.lanes = Lanes::tiles, .vec = 8, .block = 1})
+                : completed({.lanes = Lanes::images, .vec = kCpuVec, .block = kItemBlock});
     if (suits(tactic)) return tactic;
   }
   return completed({.lanes = plain_lanes(), .vec = kCpuVec, .block = kItemBlock});
@@ -151,7 +151,7 @@ std::int64_t Tactics::usual_group_size(const ReductionTactic& tactic) const {
 
 std::int64_t Tactics::usual_width(const ReductionTactic& tactic) const {
   if (tactic.lanes == Lanes::tiles) {
-    if (!tactic.teams) return values_ > 8 && values_ <= 64 ? 4 : 8;
+    if (!tactic.teams) return channels_ == 1 && values_ > 8 && values_ <= 64 ? 4 : 8;
     if (bytes_ < 1024 * kKilobyte) return 1;
     const std::int64_t cell = values_ * channels_;
     if (cell <= 8) return 2;

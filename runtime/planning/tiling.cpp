@@ -58,7 +58,7 @@ TileDivision divide_into_tiles(const Reduction& reduction, const ReductionTactic
     if (cells < cell_count)
       cells = std::max<std::int64_t>(cells * columns / per_pass * per_pass / columns, 1);
   } else {
-    cells = columns > 1 ? 0 : std::min(cells < cell_count ? cells - cells % kRowsAtOnce : cells, kMostRows);
+    cells = std::min(cells < cell_count ? cells - cells % kRowsAtOnce : cells, kMostRows);
   }
   if (cells == 0) return {};
   const std::int64_t tiles = ceil_div(cell_count, cells);
