@@ -37,7 +37,8 @@ class TestBench {
   /// How many choices are best ordered at once.
   [[nodiscard]] virtual std::size_t appetite() const = 0;
 
-  /// Does what is needed once for a problem, such as filling its buffers. Else the first candidate pays for it.
+  /// Does what is needed once for a problem, such as filling its buffers. Else the first candidate pays for
+  /// it.
   virtual void prepare() {}
   /// Microseconds per call, over one warm batch.
   virtual double time(const Choice& choice, Batch batch) = 0;

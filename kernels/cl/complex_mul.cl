@@ -11,9 +11,14 @@ typedef Activation Parameters;
 INLINE void compute(vint a_bits, vint b_bits, vint* y, Parameters activation) {
   const vfloat a = to_float(a_bits, TYPE);
   const vfloat b = to_float(b_bits, TYPE);
-  vfloat product;
-  product.even = a.even * b.even - a.odd * b.odd;
-  product.odd = a.even * b.odd + a.odd * b.even;
+  // Parts only move within their pair, which is the cheapest kind of shuffle.
+  vfloat real = a, imaginary = a, swapped, sign = 1.0f;
+  real.odd = a.even;
+  imaginary.even = a.odd;
+  swapped.even = b.odd;
+  swapped.odd = b.even;
+  sign.even = -1.0f;
+  const vfloat product = real * b + imaginary * sign * swapped;
   *y = from_float(activate(product, activation), TYPE);
 }
 

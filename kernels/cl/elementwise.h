@@ -12,7 +12,7 @@
 // is read and written by one item, once. An output with a negative offset is absent.
 #include "view.h"
 
-// runtime/planning/elementwise_launch.cpp fills it.
+// runtime/planning/nest.cpp fills it.
 typedef struct {
   long line_length;
   long line_count;
@@ -22,6 +22,7 @@ typedef struct {
   long span;            // GRID: elements from one vector of an item to its next. LOOP: those of an item.
   long span_rows;       // GRID: the same in rows.
   long lines_per_item;  // LOOP only.
+  long lines_at_once;   // LOOP only. Above 1, there is one outer index, and outputs have no gaps.
   Divisor row_length;
   Lines lines;
 } Walk;

@@ -1,7 +1,8 @@
 // The LOOP strategy of elementwise.h: an item walks a long part of a line, or several short lines.
 //
 // It goes in runs. For each run, a tensor either lies contiguously in memory or passes through a private
-// tile, so the inner loop knows nothing of strides, rows and partial vectors.
+// tile, so the inner loop knows nothing of strides, rows and partial vectors. Short lines are joined: several
+// count as one, and inputs that do not run on from line to line are gathered into their tiles beforehand.
 
 // The longest run through a tile, and the longest row that a tile repeats.
 #define TILE 1024
@@ -24,12 +25,25 @@ INLINE void put_vector(uchar* at, int type, vint lanes) {
   if (BYTES(type) == 2) *(to_space ushort*)(to) = *(from_space const ushort*)(from); \
   if (BYTES(type) == 4) *(to_space uint*)(to) = *(from_space const uint*)(from)
 
-// Up to VEC - 1 elements after the `count` that it fills are overwritten too.
+// Up to VEC - 1 elements after the `count` that it fills are overwritten too. With `reads_on`, as many
+// after each row may be read.
 INLINE void fill_tile(uchar* to, global const uchar* from, int type, long step, long jump, long row_length,
-                      long column, long count) {
+                      long column, long count, bool reads_on) {
   const uchar* end = to + count * BYTES(type);
   long left = row_length - column;
   if (step == 0 && row_length <= VEC) {
+    // A factor for each pixel of a colour image.
+    if (SPREAD == 1 && row_length == 3 && jump == 1) {
+      put_vector(to, type, load_spread(from, type));
+      to += left * BYTES(type), from += BYTES(type), left = 3;
+      ROLLED for (; to + 3 * VEC * BYTES(type) <= end;
+                  to += 3 * VEC * BYTES(type), from += VEC * BYTES(type)) {
+        const vint factors = load_vector(from, type, false);
+        put_vector(to, type, factors.s0001112223334445);
+        put_vector(to + VEC * BYTES(type), type, factors.s55666777888999aa);
+        put_vector(to + 2 * VEC * BYTES(type), type, factors.sabbbcccdddeeefff);
+      }
+    }
     ROLLED for (; to < end; to += left * BYTES(type), left = row_length, from += jump * BYTES(type)) {
       put_vector(to, type, load_spread(from, type));
     }
@@ -42,7 +56,7 @@ INLINE void fill_tile(uchar* to, global const uchar* from, int type, long step, 
       const vint value = load_spread(from, type);
       ROLLED for (; i < left; i += VEC) put_vector(to + i * BYTES(type), type, value);
     } else if (step == 1) {
-      ROLLED for (; i + VEC <= left; i += VEC)
+      ROLLED for (; i + (reads_on ? 1 : VEC) <= left; i += VEC)
           put_vector(to + i * BYTES(type), type, load_vector(from + i * BYTES(type), type, false));
     }
     ROLLED for (; i < left; ++i) {
@@ -95,12 +109,32 @@ INLINE long open_run(uchar* tile, Repetition* held, global const uchar* line, in
                     : period >= VEC ? period
                                     : (VEC + (int)period - 1) / (int)period * period;
   fill_tile(tile, line + (repeats ? 0 : element_offset(view, run) * BYTES(type)), type, step, jump, length,
-            repeats ? 0 : run.column, seed);
+            repeats ? 0 : run.column, seed, false);
   if (repeats) {
     *held = (Repetition){line, period + run.count};
     extend_tile(tile, type, seed, held->filled);
   }
   return phase;
+}
+
+INLINE bool runs_on(const View* view, const Walk* walk) {
+  return view->step == 1 && view->jump == 0 && view->line_strides[0] == walk->line_length;
+}
+
+// How many lines to join, from line `number` on. A vector's worth of lines must follow, so that reading on
+// after a row stays within the tensor.
+INLINE long joined_lines(long number, long end, const Walk* walk) {
+  if (SCOPE != STRIDED) return 1;
+  return max(min(min(walk->lines_at_once, end - number), walk->line_count - VEC - number), 1L);
+}
+
+INLINE void gather_lines(uchar* tile, global const uchar* first, int type, const View* view, long lines,
+                         const Walk* walk) {
+  ROLLED for (long i = 0; i < lines; ++i) {
+    fill_tile(tile + i * walk->line_length * BYTES(type), first + i * view->line_strides[0] * BYTES(type),
+              type, view->step, view->jump, view->jump == 0 ? LONG_MAX : walk->row_length.value, 0,
+              walk->line_length, view->line_strides[0] > 0);
+  }
 }
 
 // A run is one partial vector, or whole ones. It ends with a long row, so that the row can be read directly.
@@ -124,10 +158,16 @@ INLINE int run_length(Place run, long end, bool has_long_rows, Divisor row_lengt
 #define DECLARE_REPETITION(name, type) Repetition name##_held = {0};
 #define HAS_ROWS(name, type) || (name##_view.step != 0 && name##_view.jump != 0)
 #define RUN_START(name, type) AT(name##_line, type, &name##_view, run)
-#define OPEN_INPUT_RUN(name, type)                                                                \
-  const long name##_phase =                                                                       \
-      open_run(name##_tile, &name##_held, name##_line, type, &name##_view, run, walk.row_length); \
-  global const uchar* name##_run =                                                                \
+// Lines that are all alike are gathered once.
+#define GATHER_INPUT(name, type)                                                     \
+  const bool name##_gathered = lines > 1 && !runs_on(&name##_view, &walk);           \
+  if (name##_gathered && (number == first_line || name##_view.line_strides[0] != 0)) \
+    gather_lines(name##_tile, name##_line, type, &name##_view, lines, &walk);
+#define OPEN_INPUT_RUN(name, type)                                                                   \
+  const long name##_phase = name##_gathered ? run.index                                              \
+                                            : open_run(name##_tile, &name##_held, name##_line, type, \
+                                                       &name##_view, run, walk.row_length);          \
+  global const uchar* name##_run =                                                                   \
       EITHER(name##_phase < 0, RUN_START(name, type), name##_tile + name##_phase * BYTES(type));
 #define OPEN_OUTPUT_RUN(name, type)                                                                         \
   const long name##_phase =                                                                                 \
@@ -159,13 +199,16 @@ kernel void elementwise(ARGUMENTS) {
   const bool has_long_rows = walk.row_length.value > TILE && (false INPUTS(HAS_ROWS) OUTPUTS(HAS_ROWS));
   long part;
   const long first_line = divide(item_number(), walk.items_per_line, &part) * walk.lines_per_item;
+  const long end_line = min(first_line + walk.lines_per_item, walk.line_count);
 
-  for (long number = first_line; number < min(first_line + walk.lines_per_item, walk.line_count); ++number) {
+  for (long number = first_line, lines; number < end_line; number += lines) {
+    lines = joined_lines(number, end_line, &walk);
     const Line line = find_line(number, &walk.lines);
     INPUTS(OPEN_INPUT)
     OUTPUTS(OPEN_OUTPUT)
+    INPUTS(GATHER_INPUT)
     const long head = HEAD;
-    const long end = min(head + (part + 1) * walk.span, walk.line_length);
+    const long end = min(head + (part + 1) * walk.span, lines * walk.line_length);
     for (long index = part == 0 ? 0 : head + part * walk.span; index < end;) {
       Place run = find_place(index, 0, walk.row_length);
       run.count = run_length(run, index < head ? head : end, has_long_rows, walk.row_length);

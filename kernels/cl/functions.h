@@ -74,6 +74,13 @@ INLINE vfloat join_logarithm(vfloat f, vfloat exponent) {
   return exponent * LN2_HIGH + (f + (s * (z * series - f) + exponent * LN2_LOW));
 }
 
+// Unless the argument, which has these bits, is not positive and finite. Tests of a float that came from a
+// half would be turned into tests of the half, which x86 takes lane by lane.
+INLINE vfloat logarithm_or_special(vfloat result, vint bits) {
+  const vint special = (bits & INT_MAX) == 0 ? (vint)as_int(-INFINITY) : bits | bits >> 31;
+  return AS(uint, bits) - 1 < as_uint(FLT_MAX) ? result : AS(float, special);
+}
+
 INLINE vfloat logarithm(vfloat x) {
   if (LOCKSTEP) return log(x);
   const vint tiny = x < FLT_MIN;
@@ -81,8 +88,7 @@ INLINE vfloat logarithm(vfloat x) {
   const vint exponent = (bits - as_int(M_SQRT1_2_F)) >> 23;
   const vfloat result = join_logarithm(AS(float, bits - (exponent << 23)) - 1.0f,
                                        CONVERT(float, tiny ? exponent - 23 : exponent));
-  const vfloat beyond = x == 0.0f ? (vfloat)-INFINITY : x < 0.0f ? (vfloat)NAN : x;
-  return (x > 0.0f) & (x < INFINITY) ? result : beyond;
+  return logarithm_or_special(result, bits);
 }
 
 // For x from 0 to 1.

@@ -90,26 +90,29 @@ INLINE void process_rows(local float* values, local float* results, Tile tile, A
   }
 }
 
+// With a bound that is known before inlining, the loop is sure to be unrolled.
+#define EACH_COLUMN(k, length) UNROLL for (int k = 0; k < 7; ++k) if (k < length)
+
 // The same for rows so short that eight of them are best shuffled into one vector for each column.
 // `length` is a constant, and so is every shuffle.
 INLINE void process_tiny_rows(local float* values, local float* results, Tile tile, Affine affine,
                               global const uchar* next, int length) {
   ROLLED for (int row = 0; row < tile.cells; row += 8) {
     float8 vectors[7], columns[7];
-    UNROLL for (int k = 0; k < length; ++k) {
+    EACH_COLUMN(k, length) {
       if (k % 2 == 0) fetch_ahead(next + (row * length + 8 * k) * BYTES(TYPE));
       vectors[k] = VALUES_AT(values + row * length + 8 * k);
     }
     float8 sum = 0.0f, squares = 0.0f;
-    UNROLL for (int k = 0; k < length; ++k) {
+    EACH_COLUMN(k, length) {
 #define ELEMENT(i) lane_of(vectors[((i)*length + k) / 8], ((i)*length + k) % 8)
       columns[k] = EIGHT(ELEMENT);
       if (k > 0) sum += columns[k] - columns[0];
     }
     const float8 mean = columns[0] + sum * (1.0f / length);
-    UNROLL for (int k = 0; k < length; ++k) squares += (columns[k] - mean) * (columns[k] - mean);
+    EACH_COLUMN(k, length) squares += (columns[k] - mean) * (columns[k] - mean);
     const float8 inverse_deviation = rsqrt(squares * (1.0f / length) + affine.epsilon);
-    UNROLL for (int k = 0; k < length; ++k) {
+    EACH_COLUMN(k, length) {
 #define MEAN(i) lane_of(mean, (8 * k + (i)) / length)
 #define INVERSE(i) lane_of(inverse_deviation, (8 * k + (i)) / length)
       WRITE(local, float, 8, results + row * length + 8 * k,
@@ -126,7 +129,8 @@ INLINE void process_images(local float* values, local float* results, Tile tile,
   const long size = tile.tiling->values * channels;
   const float inverse_count = 1.0f / (int)tile.tiling->values;
   ROLLED for (long image = 0; image < tile.cells; image += 4) {
-    ROLLED for (long i = 0; i < 4 * size; i += 64 / BYTES(TYPE)) fetch_ahead(next + (image * size + i) * BYTES(TYPE));
+    ROLLED for (long i = 0; i < 4 * size; i += 64 / BYTES(TYPE))
+        fetch_ahead(next + (image * size + i) * BYTES(TYPE));
     ROLLED for (long strip = 0; strip < channels; strip += 8) {
       const long channel = max(min(strip, channels - 8), 0L);
       local const float* first = values + image * size + channel;
@@ -152,7 +156,8 @@ INLINE void process_images(local float* values, local float* results, Tile tile,
         const float8 inverse_deviation = rsqrt(variance + affine.epsilon);
         const long start = (image + k) * size + channel;
         ROLLED for (long i = start; i < start + size; i += channels) {
-          WRITE(local, float, 8, results + i, NORMALIZED(VALUES_AT(values + i), means[k], inverse_deviation, affine));
+          WRITE(local, float, 8, results + i,
+                NORMALIZED(VALUES_AT(values + i), means[k], inverse_deviation, affine));
         }
       }
     }

@@ -2,7 +2,7 @@
 //
 // FUNCTION  RSQRT, EXP, NEG, SIN, ABS, LOG, ROUND or COPY
 // TYPE      F32 or F16; S32 for NEG; U8 or S8, meaning quantised, for RSQRT; any for COPY
-#include "functions.h"
+#include "half_functions.h"
 
 #define RSQRT 1
 #define EXP 2
@@ -14,6 +14,11 @@
 #define COPY 8
 
 #define SIGN_BIT (TYPE == F16 ? 0x8000 : INT_MIN)
+#if TYPE == F16
+#define FOR_TYPE(function) function##_of_half
+#else
+#define FOR_TYPE(function) function
+#endif
 
 typedef struct {
   float zero_point;
@@ -35,11 +40,11 @@ INLINE void compute(vint x, vint* y, Parameters parameters) {
 #elif FUNCTION == RSQRT
   *y = from_float(rsqrt(to_float(x, TYPE)), TYPE);
 #elif FUNCTION == EXP
-  *y = from_float(exponential(to_float(x, TYPE)), TYPE);
+  *y = from_float(FOR_TYPE(exponential)(to_float(x, TYPE)), TYPE);
 #elif FUNCTION == SIN
-  *y = from_float(sine(to_float(x, TYPE)), TYPE);
+  *y = from_float(FOR_TYPE(sine)(to_float(x, TYPE)), TYPE);
 #elif FUNCTION == LOG
-  *y = from_float(logarithm(to_float(x, TYPE)), TYPE);
+  *y = from_float(FOR_TYPE(logarithm)(to_float(x, TYPE)), TYPE);
 #elif FUNCTION == ROUND
   *y = from_float(nearest_even(to_float(x, TYPE)), TYPE);
 #endif

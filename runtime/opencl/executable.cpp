@@ -8,14 +8,16 @@ namespace {
 
 /// NVIDIA's driver gives 256 as every kernel's limit, and launches larger groups if their registers fit. That
 /// is certain if the kernel was compiled for the size. A user's kernel gets the launch that its author wrote.
-bool may_exceed_limit(const cl::Kernel& kernel, const cl::Device& device, const Plan& plan, std::size_t size) {
+bool may_exceed_limit(const cl::Kernel& kernel, const cl::Device& device, const Plan& plan,
+                      std::size_t size) {
   constexpr cl_uint kNvidia = 0x10DE;
   return device.getInfo<CL_DEVICE_VENDOR_ID>() == kNvidia &&
          (!plan.variant.family->batchable ||
           kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device)[0] == size);
 }
 
-void check_group_size(const cl::Kernel& kernel, const cl::Device& device, const Plan& plan, const Launch& launch) {
+void check_group_size(const cl::Kernel& kernel, const cl::Device& device, const Plan& plan,
+                      const Launch& launch) {
   std::size_t limit = 0;
   check(kernel.getWorkGroupInfo(device, CL_KERNEL_WORK_GROUP_SIZE, &limit), "clGetKernelWorkGroupInfo");
   const auto size = static_cast<std::size_t>(launch.local[0] * launch.local[1] * launch.local[2]);

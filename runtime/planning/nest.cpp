@@ -19,6 +19,7 @@ struct NestWalk {
   std::int64_t span;
   std::int64_t span_rows;
   std::int64_t lines_per_item;
+  std::int64_t lines_at_once;
   kernel::Divisor row_length;
   kernel::Lines lines;
 };
@@ -108,6 +109,19 @@ bool Nest::needs_aligning(std::int64_t vec) const {
          (!lanes_are_pairs || starts_at_multiples(2));
 }
 
+/// As many as fit a tile of kernels/cl/elementwise_loop.h, if they are short and the outputs have no gaps.
+std::int64_t Nest::lines_at_once(std::int64_t vec) const {
+  constexpr std::int64_t kTileElements = 2048;
+  constexpr std::int64_t kLongestJoinedLine = 512;
+  const std::int64_t length = element_count(line(vec));
+  const auto has_no_gaps = [&](std::size_t i) {
+    return stride_pattern(dimensions, i).find_first_not_of('1') == std::string::npos;
+  };
+  const bool joins = dimensions.size() == line(vec).size() + 1 && length <= kLongestJoinedLine &&
+                     all_operands(has_no_gaps, output);
+  return joins ? kTileElements / length : 1;
+}
+
 Launch Nest::launch(const Argument& parameters, const Traversal& traversal) const {
   const std::int64_t vec = traversal.vec;
   const auto inner = line(vec);
@@ -124,6 +138,7 @@ Launch Nest::launch(const Argument& parameters, const Traversal& traversal) cons
       .span = span * vec,
       .span_rows = span * vec / inner[0].extent,
       .lines_per_item = traversal.loop ? std::max<std::int64_t>(span / vectors, 1) : 1,
+      .lines_at_once = traversal.loop ? lines_at_once(vec) : 1,
       .row_length = kernel::Divisor(inner[0].extent),
       .lines = kernel::Lines(outer)};
 

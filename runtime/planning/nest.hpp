@@ -53,6 +53,7 @@ struct Nest {
   void spread_pairs();
   [[nodiscard]] std::span<const Dimension> line(std::int64_t vec) const;
   [[nodiscard]] bool needs_aligning(std::int64_t vec) const;
+  [[nodiscard]] std::int64_t lines_at_once(std::int64_t vec) const;
 
   bool repeats_parts_ = false;  ///< Of a pair: both are one element.
 };

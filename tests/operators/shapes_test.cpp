@@ -63,6 +63,35 @@ TEST(Shapes, BroadcastPairs) {
   expect_right({.op = "mul", .inputs = {{{2, 14, 2, 10}, f32}, {{10}, f32}}, .in_place = true});
 }
 
+TEST(Shapes, ManyShortLines) {
+  const std::vector<std::pair<Shape, Shape>> pairs = {
+      {{53, 3, 3, 3}, {1, 3, 1, 1}}, {{45, 4, 7}, {45, 1, 7}},   {{19, 5, 17}, {19, 1, 17}},
+      {{400, 3, 2}, {400, 1, 2}},    {{700, 9, 3}, {700, 1, 3}}, {{467, 3}, {467, 1}},
+      {{1, 21, 3}, {90, 21, 1}},     {{60, 19, 21}, {60, 1, 21}}};
+  for (const auto& [a, b] : pairs) {
+    for (const DataType type : {f32, f16, u8}) {
+      expect_right({"mul", {{a, type}, {b, type}}});
+      if (a[0] > 1) expect_right({.op = "mul", .inputs = {{a, type}, {b, type}}, .in_place = true});
+    }
+    Tensor x{a, f16};
+    Tensor factor{b, f16};
+    x.shape.push_back(2);
+    factor.shape.push_back(2);
+    expect_right({"complex_mul", {x, factor}});
+  }
+}
+
+TEST(Shapes, ManyTinyImages) {
+  for (const Shape& shape :
+       {Shape{301, 2, 2, 3}, {37, 5, 5, 3}, {10, 3, 3, 8}, {9, 2, 2, 19}, {3, 1, 2, 127}}) {
+    for (const DataType type : {f32, f16}) {
+      const Tensor x{.shape = shape, .dtype = type, .offset = 1};
+      expect_right({"instance_norm", {x}, {}, {{"layout", "nhwc"}}});
+      expect_right({"mean_variance", {x}, {}, {{"layout", "nhwc"}}});
+    }
+  }
+}
+
 TEST(Shapes, CoefficientsMayHaveAnOffset) {
   const Tensor x{{3, 10}, f32};
   expect_right(

@@ -75,8 +75,9 @@ class ScriptedBench final : public TestBench {
   double time(const Choice& choice, Batch batch) override {
     ++batches[choice];
     const double slowdown = 1 + drift * std::min(clock / drift_seconds, 1.0);
-    const double result = (batch.settling > 0 || !unsettled_us ? microseconds : unsettled_us)(choice) * slowdown *
-                          (1 + noise * std::normal_distribution()(random));
+    const double result =
+        (batch.settling > 0 || !unsettled_us ? microseconds : unsettled_us)(choice)*slowdown *
+        (1 + noise * std::normal_distribution()(random));
     clock += std::max(batch.seconds, std::isfinite(result) ? result / 1e6 : 0);
     return result;
   }

@@ -84,8 +84,7 @@ std::optional<std::string> KernelData::compare_part(const Target& target, const 
   const bool by_bytes = !info(tensor.dtype).is_float && target.absolute == 0 && target.relative == 0;
   const std::size_t block = kBlockElements * size;
   for (std::size_t start = first * size; start < end * size; start += block) {
-    const auto wanted_bytes =
-        std::span(target.elements).subspan(start, std::min(block, end * size - start));
+    const auto wanted_bytes = std::span(target.elements).subspan(start, std::min(block, end * size - start));
     if (std::memcmp(wanted_bytes.data(), found + start, wanted_bytes.size()) == 0) continue;
     const std::vector<double> wanted = reference::decode(tensor.dtype, wanted_bytes);
     const std::vector<double> got = reference::decode(tensor.dtype, {found + start, wanted_bytes.size()});
@@ -112,7 +111,8 @@ std::optional<std::string> KernelData::compare(const Target& target, const std::
   std::atomic<double> sum = 0;
   const auto judge = [&](std::int64_t first, std::int64_t end) {
     double own = 0;
-    auto error = compare_part(target, found, static_cast<std::size_t>(first), static_cast<std::size_t>(end), own);
+    auto error =
+        compare_part(target, found, static_cast<std::size_t>(first), static_cast<std::size_t>(end), own);
     sum += own;
     return error;
   };

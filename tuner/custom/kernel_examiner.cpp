@@ -124,7 +124,8 @@ std::optional<std::string> KernelExaminer::run_guarded(const Runner& run, int mo
   for (std::size_t i = 0; i < margined_.size(); ++i) {
     if (auto stray = find_write_to_margin(i)) return stray;
     if (error) continue;
-    if (std::ranges::count(output_buffers(), i) == 0) read_bytes(device, margined_[i].handle(), kMargin, after_[i]);
+    if (std::ranges::count(output_buffers(), i) == 0)
+      read_bytes(device, margined_[i].handle(), kMargin, after_[i]);
     error = scratch_.find_stray_write(i, after_[i]);
   }
   spoilt_ = error.has_value();

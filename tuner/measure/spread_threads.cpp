@@ -13,7 +13,8 @@ SpreadThreads::SpreadThreads(const OpenDevice& device) {
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/task", unlisted)) {
     const pid_t thread = std::stoi(entry.path().filename());
     cpu_set_t cores;
-    if (thread == gettid() || sched_getaffinity(thread, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) < 2) continue;
+    if (thread == gettid() || sched_getaffinity(thread, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) < 2)
+      continue;
     before_.emplace_back(thread, cores);
     do {
       core = (core + 1) % CPU_SETSIZE;

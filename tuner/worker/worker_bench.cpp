@@ -233,9 +233,8 @@ Timing WorkerBench::time_copy() {
   load_case();
   pool_.wait();
   try {
-    Message reply = call(
-        Message::of(RequestKind::time_copy, copy_kernels_, kBatchSeconds, kSamples),
-        Stage::launching, std::max(timeout_, kHungSlowdown * slowest_us_ / 1e6));
+    Message reply = call(Message::of(RequestKind::time_copy, copy_kernels_, kBatchSeconds, kSamples),
+                         Stage::launching, std::max(timeout_, kHungSlowdown * slowest_us_ / 1e6));
     std::vector<double> samples(kSamples);
     for (double& sample : samples) sample = reply.read<double>();
     return summarize(std::move(samples));
