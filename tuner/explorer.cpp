@@ -151,7 +151,7 @@ double Explorer::seconds_to_decide() const {
   const Contender* incumbent = trials_.all().front();
   const double its_passes =
       is_outclassed(incumbent->cost, ranking.front()->cost) ? kOutclassedPasses : kDuelPasses;
-  const double settling = assignment_.limits.kind == DeviceKind::gpu ? 0 : kLongestSettling / 2;
+  const double settling = assignment_.limits.kind == DeviceKind::gpu ? 0 : kLongestSettling;
   return (final_batches + kDuelPasses) * batch(ranking.front()) + its_passes * (batch(incumbent) + settling);
 }
 
@@ -182,8 +182,10 @@ bool Explorer::explore(double end) {
       run_round();
     };
     if (!bench_.finish_by(may_abandon ? end - closing : HUGE_VAL, round)) return false;
-    if (!half_round) last_round = bench_.now() - began - preparing;
-    typical_round = (typical_round + last_round + preparing) / 2;
+    const double seconds = bench_.now() - began;
+    // Preparing hides some of the round's builds, so only a round that can be abandoned may count on that.
+    if (!half_round) last_round = seconds - (check_each_ ? preparing : 0);
+    typical_round = (typical_round + seconds) / 2;
   }
 }
 

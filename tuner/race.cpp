@@ -96,7 +96,8 @@ Contender* run_final(Trials& trials, const std::vector<Contender*>& finalists, i
       ->candidate;
 }
 
-Duel run_duel(Trials& trials, Contender& challenger, Contender& incumbent, int most_passes) {
+Duel run_duel(Trials& trials, Contender& challenger, Contender& incumbent, int most_passes, double end) {
+  const double began = trials.bench().now();
   std::vector<Lane> lanes = lanes_of({&challenger, &incumbent});
   Duel duel;
   // The outcome is looked at only after 7, 15, 31... passes, since each look is a chance to be fooled.
@@ -107,7 +108,7 @@ Duel run_duel(Trials& trials, Contender& challenger, Contender& incumbent, int m
         lanes[1].running = false;
     }
     const Timing ratio = paired_ratio(lanes[0].samples, lanes[1].samples);
-    const bool last = 2 * look + 1 > most_passes;
+    const bool last = 2 * look + 1 > most_passes || 2 * trials.bench().now() - began > end;
     const double needed = look == kFewestPasses && !last ? kPlainGain : kSmallestGain;
     const bool outclassed = !lanes[1].running && !incumbent.failed();
     duel.challenger_wins = outclassed || ratio.high_us < 1 - needed;

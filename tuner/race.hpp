@@ -33,8 +33,9 @@ struct Duel {
 };
 
 /// A fresh, paired measurement. It ends early if the outcome is plain, and takes up to `most_passes` if a
-/// gain is likely but not yet certain. The caller must look whether either of them has failed.
-Duel run_duel(Trials& trials, Contender& challenger, Contender& incumbent, int most_passes);
+/// gain is likely but not yet certain and the time `end` allows. The caller must look whether either of them
+/// has failed.
+Duel run_duel(Trials& trials, Contender& challenger, Contender& incumbent, int most_passes, double end);
 
 /// A fresh measurement of one candidate.
 Timing time_alone(Trials& trials, Contender& candidate);

@@ -29,7 +29,6 @@ constexpr double kSurveyShare = 0.15;
 constexpr double kMostPackingShare = 0.25;
 constexpr double kPackingSeconds = 1;
 constexpr double kPackingSecondsPerProblem = 0.25;
-/// Timing a copy, which is only for show, must not cost a winner that is found at the end of a budget.
 constexpr double kCopySeconds = 2;
 /// With less than this, a search of a user's kernel is not worth taking up again.
 constexpr double kLeastKernelSeconds = 2;
@@ -302,7 +301,15 @@ class Session {
             .checked_against = verdict.checked_against,
             .time = verdict.time,
             .default_time = verdict.default_time,
-            .copy_time = seconds_now() + kCopySeconds < searches_end_ ? bench_.time_copy() : Timing{}};
+            .copy_time = time_copy(earlier)};
+  }
+
+  /// It is only for show, and must not cost a winner that is found near the end of a budget.
+  Timing time_copy(const std::optional<Winner>& earlier) {
+    Timing timing = earlier && earlier->tuned_on == device_.identity ? earlier->copy_time : Timing{};
+    if (seconds_now() + kCopySeconds < searches_end_)
+      bench_.finish_by(searches_end_ - kPackingSeconds, [&] { timing = bench_.time_copy(); });
+    return timing;
   }
 
   /// A winner enters the cache only after its binary, which is built while the next search gets going.

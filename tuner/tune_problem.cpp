@@ -17,9 +17,10 @@ constexpr std::size_t kHopelessFailures = 64;
 /// Decides between the best of a search and what is in use now.
 class Jury {
  public:
-  Jury(const Assignment& assignment, Trials& trials)
+  Jury(const Assignment& assignment, Trials& trials, double end)
       : assignment_(assignment),
         trials_(trials),
+        end_(end),
         default_(contender(assignment.problem.default_choice(assignment.limits))),
         earlier_(assignment.earlier_winner ? contender(*assignment.earlier_winner) : nullptr) {}
 
@@ -34,8 +35,8 @@ class Jury {
   }
 
   /// Empty if some candidate failed on the way, which calls for another try without it.
-  std::optional<Decision> decide(const std::vector<Contender*>& leaders, bool hurried) {
-    passes_ = hurried ? 0 : assignment_.mode.duel_passes;
+  std::optional<Decision> decide(const std::vector<Contender*>& leaders) {
+    const bool hurried = trials_.bench().now() > end_;
     Contender* best = run_final(trials_, finalists(leaders), hurried ? 3 : assignment_.mode.final_passes);
     return standing(best) ? judge(*best) : std::nullopt;
   }
@@ -60,15 +61,19 @@ class Jury {
     return chosen;
   }
 
+  Duel duel_of(Contender& challenger, Contender& incumbent) {
+    return run_duel(trials_, challenger, incumbent, assignment_.mode.duel_passes, end_);
+  }
+
   std::optional<Decision> judge(Contender& challenger) {
     Contender* winner = &challenger;
     if (standing(earlier_) && earlier_ != winner && earlier_ != default_) {
-      if (!run_duel(trials_, challenger, *earlier_, passes_).challenger_wins) winner = earlier_;
+      if (!duel_of(challenger, *earlier_).challenger_wins) winner = earlier_;
       if (challenger.failed() || earlier_->failed()) return std::nullopt;
     }
     Decision verdict;
     if (standing(default_) && default_ != winner) {
-      const Duel duel = run_duel(trials_, *winner, *default_, passes_);
+      const Duel duel = duel_of(*winner, *default_);
       if (winner->failed() || default_->failed()) return std::nullopt;
       // An earlier winner is the incumbent, and need only be no slower.
       const bool holds = winner == earlier_ && duel.challenger.median_us <= duel.incumbent.median_us;
@@ -90,9 +95,9 @@ class Jury {
 
   const Assignment& assignment_;
   Trials& trials_;
+  double end_;
   Contender* default_;
   Contender* earlier_;
-  int passes_ = assignment_.mode.duel_passes;
 };
 
 std::optional<Decision> search_and_decide(const Assignment& assignment, Trials& trials, Jury& jury,
@@ -103,7 +108,7 @@ std::optional<Decision> search_and_decide(const Assignment& assignment, Trials& 
     while (trials.ranking().empty()) {
       if (trials.all().size() >= kHopelessFailures || !explorer.explore_further()) return std::nullopt;
     }
-    if (std::optional<Decision> verdict = jury.decide(explorer.leaders(), trials.bench().now() > end)) {
+    if (std::optional<Decision> verdict = jury.decide(explorer.leaders())) {
       verdict->complete = complete;
       return verdict;
     }
@@ -114,7 +119,7 @@ std::optional<Decision> search_and_decide(const Assignment& assignment, Trials& 
 
 std::optional<Decision> tune_problem(const Assignment& assignment, Trials& trials) {
   const double end = trials.bench().now() + assignment.seconds;
-  Jury jury(assignment, trials);
+  Jury jury(assignment, trials, end);
   std::optional<Decision> verdict = assignment.recheck ? jury.recheck() : std::nullopt;
   if (!verdict) verdict = search_and_decide(assignment, trials, jury, end);
   trials.save();

@@ -1,4 +1,5 @@
-// The arithmetic of norm_tiles.cl on a CPU: eight rows at a time, and results in a second tile.
+// The arithmetic of norm_tiles.cl on a CPU: eight rows or four images at a time, and results in a second
+// tile.
 //
 // Vectors run past the end of a short row, into the next row or the tile's padding. Sums mask those lanes
 // out, and results are written in an order in which later vectors overwrite them.

@@ -177,6 +177,7 @@ class Walk {
         note(fmt::format("{} ({}) is not legal for this problem and device", what, choice.text()));
       return std::nullopt;
     }
+    plan->from_another_driver = winner != nullptr && winner->from_another_driver;
     if (static_cast<std::uint64_t>(plan->workspace_bytes) <= request_.workspace_limit) {
       return Candidate{match, std::move(choice), std::move(*plan), winner};
     }

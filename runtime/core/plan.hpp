@@ -60,7 +60,8 @@ struct Plan {
   std::int64_t workspace_bytes = 0;
   std::vector<float> constants;  ///< Copied to the device once, for Argument::constants().
   int batch_modifier = 0;
-  HostTask host_task;  ///< In place of launches, on the host.
+  bool from_another_driver = false;  ///< Then nothing says that this one can launch its groups.
+  HostTask host_task;                ///< In place of launches, on the host.
 };
 
 }  // namespace acl_tune

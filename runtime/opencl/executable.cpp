@@ -7,13 +7,15 @@ namespace acl_tune {
 namespace {
 
 /// NVIDIA's driver gives 256 as every kernel's limit, and launches larger groups if their registers fit. That
-/// is certain if the kernel was compiled for the size. A user's kernel gets the launch that its author wrote.
-bool may_exceed_limit(const cl::Kernel& kernel, const cl::Device& device, const Plan& plan,
-                      std::size_t size) {
+/// is certain if the kernel was compiled for the size. A user's kernel gets the size that its author wrote,
+/// or that has been seen to work here.
+bool may_exceed(std::size_t limit, const cl::Kernel& kernel, const cl::Device& device, const Plan& plan,
+                std::size_t size) {
   constexpr cl_uint kNvidia = 0x10DE;
-  return device.getInfo<CL_DEVICE_VENDOR_ID>() == kNvidia &&
-         (!plan.variant.family->batchable ||
-          kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device)[0] == size);
+  constexpr std::size_t kItsUsualLimit = 256;
+  if (limit != kItsUsualLimit || device.getInfo<CL_DEVICE_VENDOR_ID>() != kNvidia) return false;
+  return (!plan.variant.family->batchable && !plan.from_another_driver) ||
+         kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device)[0] == size;
 }
 
 void check_group_size(const cl::Kernel& kernel, const cl::Device& device, const Plan& plan,
@@ -21,7 +23,7 @@ void check_group_size(const cl::Kernel& kernel, const cl::Device& device, const 
   std::size_t limit = 0;
   check(kernel.getWorkGroupInfo(device, CL_KERNEL_WORK_GROUP_SIZE, &limit), "clGetKernelWorkGroupInfo");
   const auto size = static_cast<std::size_t>(launch.local[0] * launch.local[1] * launch.local[2]);
-  if (size > limit && !may_exceed_limit(kernel, device, plan, size)) {
+  if (size > limit && !may_exceed(limit, kernel, device, plan, size)) {
     fail(Code::unsupported, "kernel {} takes groups of at most {} items, not {}", launch.kernel, limit, size);
   }
 }

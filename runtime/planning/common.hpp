@@ -46,7 +46,7 @@ Launch linear_launch(std::string kernel, std::int64_t items, std::int64_t group_
 
 /// Whether to write past the caches when nothing has been measured.
 bool streams_by_default(std::int64_t bytes, const Limits& limits);
-/// Whether measuring could go either way.
+/// Whether it is worth measuring.
 bool may_stream(std::int64_t bytes, const Limits& limits);
 
 }  // namespace acl_tune

@@ -1,6 +1,5 @@
 #include "runtime/planning/view.hpp"
 
-#include <algorithm>
 #include <limits>
 
 namespace acl_tune::kernel {
@@ -22,17 +21,16 @@ View::View(std::size_t operand, std::int64_t first, std::span<const Dimension> i
 }
 
 bool has_narrow_line(std::size_t operand, std::span<const Dimension> inner) {
-  // The kernel's two terms, index * step and row * jump, and their sum all stay within this.
-  const std::int64_t length = element_count(inner);
-  return std::ranges::all_of(inner,
-                             [&](const Dimension& dimension) {
-                               const std::int64_t stride = dimension.strides[operand];
-                               const std::int64_t steps =
-                                   &dimension == inner.data() ? length : dimension.extent + 1;
-                               return is_narrow(stride) && is_narrow(steps) && is_narrow(stride * steps);
-                             }) &&
-         is_narrow(inner[0].strides[operand] * inner[0].extent +
-                   inner.back().strides[operand] * (inner.back().extent - 1) * (std::ssize(inner) - 1));
+  const auto has_narrow_product = [](std::int64_t a, std::int64_t b) {
+    return is_narrow(a) && is_narrow(b) && is_narrow(a * b);
+  };
+  // The kernel's two terms, index * step and row * jump, and their sum must each fit.
+  const std::int64_t step = inner[0].strides[operand];
+  if (!has_narrow_product(step, element_count(inner))) return false;
+  if (inner.size() == 1) return true;
+  const std::int64_t row_stride = inner[1].strides[operand];
+  return has_narrow_product(row_stride, inner[1].extent + 1) &&
+         is_narrow(step * inner[0].extent + row_stride * (inner[1].extent - 1));
 }
 
 std::string_view storage_name(DataType type) {

@@ -78,6 +78,7 @@ class ScriptedBench final : public TestBench {
     const double result =
         (batch.settling > 0 || !unsettled_us ? microseconds : unsettled_us)(choice)*slowdown *
         (1 + noise * std::normal_distribution()(random));
+    clock += batch.settling / 2;  // In a duel, every other batch follows a rival.
     clock += std::max(batch.seconds, std::isfinite(result) ? result / 1e6 : 0);
     return result;
   }
@@ -262,6 +263,21 @@ TEST(Decisions, ABudgetIsKeptWithCompilingCounted) {
     run.assignment.seconds = seconds;
     EXPECT_FALSE(run.decide().complete);
     EXPECT_NEAR(run.bench.clock, seconds, 0.1 * seconds);
+  }
+}
+
+TEST(Decisions, ACloseDuelEndsWithTheBudget) {
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    Tuning run(64);
+    run.bench.microseconds = [](const Choice& choice) { return choice == kDefault ? 100 : 96; };
+    run.bench.noise = 0.05;
+    run.bench.random.seed(seed);
+    run.bench.build_seconds = 0.01;
+    run.assignment.limits.kind = DeviceKind::cpu;
+    run.assignment.mode = *find_mode("exhaustive");
+    run.assignment.seconds = 3;
+    run.decide();
+    EXPECT_LT(run.bench.clock, 3.3) << "seed " << seed;
   }
 }
 

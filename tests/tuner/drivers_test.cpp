@@ -155,16 +155,21 @@ TEST_F(Drivers, SizesBeyondAnAxisOrAKernelAreNeitherLaunchedNorBlamed) {
 
 TEST_F(Drivers, OnlyOnNvidiaMayAUsersKernelExceedTheGroupThatItClaims) {
   folder.write("one.cl", "kernel void one(global int* y) { y[get_global_id(0)] = 1; }");
-  folder.write("w.json", R"({"source": "one.cl", "kernel": "one", "parameters": {"GROUP": [64, 128]},
-    "default": {"GROUP": 64}, "global": 1024, "local": "GROUP",
+  folder.write("w.json", R"({"source": "one.cl", "kernel": "one", "parameters": {"GROUP": [256, 512]},
+    "default": {"GROUP": 256}, "global": 1024, "local": "GROUP",
     "arguments": [{"name": "y", "type": "int", "shape": 1024, "access": "write"}]})");
-  for (const auto& [vendor, group] : {std::pair(0x10DE, 128), {0x13B5, 64}}) {
+  const std::string large_groups = "max_group=1024 claimed_max_group=256; local=512 factor=0.5;";
+  const std::string nvidia = large_groups + "vendor_id=4318";
+  for (const auto& [script, group] : {std::pair(large_groups, 256), {nvidia, 512}}) {
     std::filesystem::remove(folder / "c.db");
-    const Board board(fmt::format("vendor_id={} claimed_max_group=64; local=128 factor=0.5", vendor));
+    const Board board(script);
     ASSERT_THAT(tune(board), ExitsWith(0));
     EXPECT_EQ(only_winner().number("GROUP"), group);
     EXPECT_THAT(bench_strictly(board), ExitsWith(0));
   }
+  const Board updated(nvidia + " driver=2 kernel_max_group=256");
+  EXPECT_THAT(tool(updated, {"bench", "w.json", "--cache", "c.db"}), ExitsWith(0));
+  EXPECT_EQ(updated.launches(512), 0);
 }
 
 TEST_F(Drivers, TheBatchModifierIsSearchedStoredAndApplied) {

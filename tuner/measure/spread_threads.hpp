@@ -12,7 +12,7 @@ namespace acl_tune {
 
 /// While it lives, the threads of a CPU device's driver are pinned to the cores in turn. Left alone, they
 /// often share one core: then a batch takes twice its time, and a race between groups cannot show. It must
-/// not cover a kernel's first call, since threads that the driver starts then would inherit one core for
+/// not cover the process's first launch, since threads that the driver starts then would inherit one core for
 /// good.
 class SpreadThreads {
  public:

@@ -35,12 +35,12 @@ WorkerBench::WorkerBench(const Device& device, WorkerSite& site, BuildPool& pool
       timer_(site) {}
 
 void WorkerBench::select(const Case& item, const Problem& problem) {
-  if (std::exchange(problem_, &problem) == &problem) return;
-  kernel_ = item.operation->description();
-  standard_.clear();
   timed_.clear();
   checked_us_.clear();
   fastest_us_ = kForever;
+  if (std::exchange(problem_, &problem) == &problem) return;
+  kernel_ = item.operation->description();
+  standard_.clear();
   case_text_ = case_text(item);
   case_loaded_ = false;
   too_large_.clear();
@@ -68,9 +68,9 @@ std::size_t WorkerBench::appetite() const { return std::clamp<std::size_t>(2 * p
 
 Message WorkerBench::call(const Message& request, Stage stage, double launch_seconds) {
   timer_.send(request, stage, launch_seconds);
-  timer_busy_ = true;
+  awaited_ = stage;
   Reply reply = timer_.await_reply();
-  timer_busy_ = false;
+  awaited_.reset();
   if (reply.kind == Reply::Kind::done) return std::move(reply.body);
   const bool refused = reply.failure.code == Code::unsupported;
   // After any other error the context may be unusable.
@@ -197,9 +197,13 @@ Message WorkerBench::examine(const Choice& choice, const Message& request) {
   throw CandidateFailure(Outcome::wrong_result, error);
 }
 
-void WorkerBench::drop_reply() {
+void WorkerBench::drop_reply(Stage stage) {
   try {
-    if (timer_.await_reply().kind != Reply::Kind::done) timer_.stop();
+    Reply reply = timer_.await_reply();
+    // The reply to what begins with computing begins with an error, after which the worker may be damaged.
+    const bool sound = reply.kind == Reply::Kind::done &&
+                       (stage != Stage::computing || reply.body.read<std::string>().empty());
+    if (!sound) timer_.stop();
   } catch (const Stopped&) {
     timer_.stop();
   }
@@ -214,8 +218,8 @@ bool WorkerBench::finish_by(double end, const std::function<void()>& work) {
   } catch (const Stopped&) {
     finished = false;
     pool_.drop_candidates();
-    site_.set_deadline(std::min(seconds_now() + kGraceSeconds, deadline.at));
-    if (std::exchange(timer_busy_, false)) drop_reply();
+    site_.set_deadline(seconds_now() + std::min(kGraceSeconds, deadline.remaining() / 4));
+    if (const std::optional<Stage> stage = std::exchange(awaited_, std::nullopt)) drop_reply(*stage);
   } catch (...) {
     site_.set_deadline(deadline.at);
     throw;

@@ -50,7 +50,7 @@ class WorkerBench : public TestBench {
   Message examine(const Choice& choice, const Message& request);
   void load_case();
   /// Waits for the timer until the deadline, and replaces it if it does not answer well.
-  void drop_reply();
+  void drop_reply(Stage stage);
   void load_candidate(const Choice& choice, const Plan& plan);
   Message run_candidate(const Choice& choice, const Message& request, Stage stage);
   Message call(const Message& request, Stage stage, double launch_seconds);
@@ -62,8 +62,8 @@ class WorkerBench : public TestBench {
   double timeout_;
   CandidateBuilds builds_;
   Worker timer_;
-  std::size_t loads_ = 0;  ///< Of candidates, since the timer started.
-  bool timer_busy_ = false;
+  std::size_t loads_ = 0;         ///< Of candidates, since the timer started.
+  std::optional<Stage> awaited_;  ///< The first stage of the request that the timer is working on.
   bool copy_kernels_ = true;
   std::map<LocalSize, int> hangs_;
   std::set<LocalSize> sound_sizes_;

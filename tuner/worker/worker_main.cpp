@@ -29,7 +29,6 @@ struct LoadedCase {
   std::unique_ptr<Rig> rig;
   std::unique_ptr<Examiner> examiner;
   std::unique_ptr<KernelExaminer> kernel_examiner;
-  const Sampler* timed_last = nullptr;
 
   void make_room() {
     // A user's kernel is checked as often as it is timed.
@@ -51,6 +50,7 @@ class Handler {
         }) {}
 
   Message answer(Message& request) {
+    const Sampler* settled = std::exchange(settled_, nullptr);
     switch (request.read<RequestKind>()) {
       case RequestKind::build:
         return builder_.build(read_build_job(request));
@@ -59,7 +59,7 @@ class Handler {
       case RequestKind::load_candidate:
         return load_candidate(request);
       case RequestKind::time:
-        return time(request);
+        return time(request, settled);
       case RequestKind::check:
         return check(request);
       case RequestKind::adopt:
@@ -88,7 +88,7 @@ class Handler {
     loaded_.problem = problem_of(loaded_.item, device_.info.limits);
     runners_.release_workspace();
     rig();
-    return {};
+    return Message::of("");  // No error.
   }
 
   Message load_candidate(Message& request) {
@@ -115,13 +115,14 @@ class Handler {
     };
   }
 
-  Message time(Message& request) {
+  Message time(Message& request, const Sampler* settled) {
     Sampler& candidate = loaded_.candidates.at(read_choice(request));
     const auto seconds = request.read<double>();
     const auto settling = request.read<double>();
     candidate.warm_up(rig());
     const SpreadThreads spread(device_);
-    if (std::exchange(loaded_.timed_last, &candidate) != &candidate) candidate.settle(rig(), settling);
+    if (settled != &candidate) candidate.settle(rig(), settling);
+    if (settling > 0) settled_ = &candidate;
     return Message::of(candidate.sample(rig(), seconds));
   }
 
@@ -178,6 +179,7 @@ class Handler {
   Copier copier_;
   Builder builder_;
   LoadedCase loaded_;
+  const Sampler* settled_ = nullptr;  ///< If the latest request left the caches to this one.
 };
 
 }  // namespace
